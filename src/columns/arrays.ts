@@ -1,0 +1,65 @@
+export type NumberArray = Uint8Array | Uint16Array | Uint32Array | Int32Array | Float64Array;
+
+export const TWO_32 = 2 ** 32;
+
+/** A copy of `array` with exactly `length` slots. */
+export function resized<T extends NumberArray>(array: T, length: number): T {
+  const copy = new (array.constructor as new (length: number) => T)(length);
+  copy.set(length < array.length ? array.subarray(0, length) : array);
+  return copy;
+}
+
+/** `array` itself if it has `length` slots, or else a copy with room to grow. */
+export function withRoom<T extends NumberArray>(array: T, length: number): T {
+  return length <= array.length ? array : resized(array, Math.max(length, array.length * 2));
+}
+
+export function sequence(length: number): Uint32Array {
+  const numbers = new Uint32Array(length);
+  for (let i = 0; i < length; i++) numbers[i] = i;
+  return numbers;
+}
+
+/** The first index below `length` for which `isBefore` is false. It must be true for a prefix only. */
+export function partitionPoint(length: number, isBefore: (index: number) => boolean): number {
+  let low = 0;
+  let high = length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isBefore(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The indices of the `limit` largest positive weights, largest first; ties keep index order. */
+export function heaviest(weights: Float64Array, limit: number): number[] {
+  const byWeight = (a: number, b: number): number => weights[b] - weights[a] || a - b;
+  let kept: number[] = [];
+  let threshold = 0;
+  for (let i = 0; i < weights.length; i++) {
+    if (weights[i] <= threshold) continue;
+    if (kept.push(i) >= 2 * limit + 64) {
+      kept = kept.sort(byWeight).slice(0, limit);
+      threshold = weights[kept[limit - 1]];
+    }
+  }
+  return kept.sort(byWeight).slice(0, limit);
+}
+
+/** The value under `key`, made on first use. */
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}
+
+/** At most `limit` of the rows, evenly spaced. */
+export function evenlySpaced(rows: Uint32Array, limit: number): Uint32Array {
+  return rows.length <= limit
+    ? rows
+    : Uint32Array.from({ length: limit }, (_, i) => rows[Math.floor((i * rows.length) / limit)]);
+}

@@ -1,0 +1,68 @@
+import { sequence } from './arrays';
+
+const DIGIT_BITS = 11;
+const BUCKETS = 1 << DIGIT_BITS;
+
+/**
+ * The indices 0…count-1 in stable ascending order of their unsigned 64-bit keys.
+ * A radix sort that skips the bits in which all keys agree.
+ */
+export function orderByKeys(low: Uint32Array, high: Uint32Array, count: number): Uint32Array {
+  let order = sequence(count);
+  if (isAscending(low, high, count)) return order;
+  let nextOrder: Uint32Array = new Uint32Array(count);
+  let keys = new Uint32Array(count);
+  let nextKeys = new Uint32Array(count);
+  for (const words of [low, high]) {
+    let varying = gatherKeys(words, order, keys);
+    while (varying !== 0) {
+      const shift = 31 - Math.clz32(varying & -varying);
+      scatter(keys, order, nextKeys, nextOrder, shift);
+      [keys, nextKeys, order, nextOrder] = [nextKeys, keys, nextOrder, order];
+      varying &= ~((BUCKETS - 1) << shift);
+    }
+  }
+  return order;
+}
+
+function isAscending(low: Uint32Array, high: Uint32Array, count: number): boolean {
+  for (let i = 1; i < count; i++) {
+    if (high[i] < high[i - 1] || (high[i] === high[i - 1] && low[i] < low[i - 1])) return false;
+  }
+  return true;
+}
+
+/** Returns the bits that differ between keys. */
+function gatherKeys(words: Uint32Array, order: Uint32Array, keys: Uint32Array): number {
+  const first = words[0];
+  let varying = 0;
+  for (let i = 0; i < order.length; i++) {
+    const key = words[order[i]];
+    keys[i] = key;
+    varying |= key ^ first;
+  }
+  return varying;
+}
+
+function scatter(keys: Uint32Array, order: Uint32Array, toKeys: Uint32Array, to: Uint32Array, shift: number): void {
+  const starts = new Uint32Array(BUCKETS + 1);
+  for (let i = 0; i < keys.length; i++) starts[((keys[i] >>> shift) & (BUCKETS - 1)) + 1]++;
+  for (let digit = 0; digit < BUCKETS; digit++) starts[digit + 1] += starts[digit];
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
+    const at = starts[(key >>> shift) & (BUCKETS - 1)]++;
+    toKeys[at] = key;
+    to[at] = order[i];
+  }
+}
+
+/** The stable ascending order of non-negative whole numbers. */
+export function orderByNumbers(numbers: ArrayLike<number>): Uint32Array {
+  const low = new Uint32Array(numbers.length);
+  const high = new Uint32Array(numbers.length);
+  for (let i = 0; i < numbers.length; i++) {
+    low[i] = numbers[i];
+    high[i] = numbers[i] / 2 ** 32;
+  }
+  return orderByKeys(low, high, numbers.length);
+}

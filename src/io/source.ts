@@ -1,0 +1,128 @@
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** Ranged reads over one file, wherever it is. */
+export interface ByteSource {
+  readonly size: number;
+  /** How many bytes are as cheap to read through as starting another read. */
+  readonly seekCost: number;
+  /** The size of read at which a long scan is fastest. */
+  readonly chunkSize: number;
+  /**
+   * The range must lie inside the file. `spare` is a buffer that the caller is done with, larger than `length`.
+   * The source may take it over, and the result may be the source's own memory: never write to it.
+   */
+  read(position: number, length: number, spare?: Spare): Promise<Bytes>;
+  /** Rejects if the file is no longer the one that was opened. */
+  verify?(): Promise<void>;
+}
+
+/** A reusable buffer. A box, because a browser's reader hands back a new object for the same memory. */
+export interface Spare {
+  buffer?: ArrayBuffer;
+}
+
+export interface InputFile {
+  /** The path within what was dropped, with `/` between folders. */
+  readonly name: string;
+  readonly source: ByteSource;
+}
+
+export interface Range {
+  readonly position: number;
+  readonly length: number;
+}
+
+export function takeBuffer(length: number, spare?: Spare): ArrayBuffer {
+  if (!spare) return new ArrayBuffer(length);
+  if (!spare.buffer || spare.buffer.byteLength < length) spare.buffer = new ArrayBuffer(length + (length >>> 3));
+  return spare.buffer;
+}
+
+export function memorySource(bytes: Bytes): ByteSource {
+  return {
+    size: bytes.length,
+    seekCost: 0,
+    chunkSize: 2 ** 20,
+    read: async (position, length) => bytes.subarray(position, position + length),
+  };
+}
+
+export function sliceSource(source: ByteSource, start: number, size: number): ByteSource {
+  return {
+    size,
+    seekCost: source.seekCost,
+    chunkSize: source.chunkSize,
+    read: (position, length, spare) => source.read(start + position, length, spare),
+    verify: source.verify?.bind(source),
+  };
+}
+
+/** As much of the range as the file has. */
+export function readUpTo(source: ByteSource, position: number, length: number): Promise<Bytes> {
+  const available = Math.min(length, source.size - position);
+  return available > 0 ? source.read(position, available) : Promise.resolve(new Uint8Array());
+}
+
+const READ_AHEAD = 3;
+
+/** Runs a few `load`s ahead of the consumer. A result is valid until the next one is asked for. */
+export async function* readAhead<Item, Result>(
+  items: Iterable<Item>,
+  load: (item: Item, spare: Spare) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const spares: Spare[] = Array.from({ length: READ_AHEAD }, () => ({}));
+  const pending: Promise<Result>[] = [];
+  let started = 0;
+  for (const item of items) {
+    const result = load(item, spares[started++ % READ_AHEAD]);
+    // A read may fail while it waits its turn, or after the consumer has left.
+    result.catch(() => {});
+    if (pending.push(result) === READ_AHEAD) yield await (pending.shift() as Promise<Result>);
+  }
+  for (const result of pending) yield await result;
+}
+
+/** The bytes of a range in order. The first chunks are small, so that the first rows come early. */
+export function chunksOf(source: ByteSource, start = 0, end = source.size): AsyncGenerator<Bytes> {
+  function* ranges(): Generator<Range> {
+    let length = Math.min(source.chunkSize, 2 ** 18);
+    for (let position = start; position < end; position += length, length = Math.min(source.chunkSize, length * 4)) {
+      yield { position, length: Math.min(length, end - position) };
+    }
+  }
+  return readAhead(ranges(), ({ position, length }, spare) => source.read(position, length, spare));
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+export function concatBytes(parts: readonly Uint8Array[]): Bytes {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
+const decoder = new TextDecoder();
+
+export function textOf(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+/** The text before the first NUL. */
+export function cString(bytes: Uint8Array): string {
+  const end = bytes.indexOf(0);
+  return textOf(end < 0 ? bytes : bytes.subarray(0, end));
+}
+
+export function hasMagic(bytes: Uint8Array, magic: string, at = 0): boolean {
+  return [...magic].every((character, i) => bytes[at + i] === character.charCodeAt(0));
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}

@@ -1,0 +1,60 @@
+export interface Progress {
+  readonly label: string;
+  readonly done: number;
+  /** 0 when it is not known. */
+  readonly total: number;
+}
+
+export class Cancelled extends Error {
+  override name = 'Cancelled';
+}
+
+const SLICE_MS = 20;
+
+/** The handle of one long call: it carries progress out and a cancel in. */
+export class Task {
+  cancelled = false;
+  private sliceEnd = performance.now() + SLICE_MS;
+
+  /** `onSlice` runs every 20 ms of work. In a worker it waits for a macrotask, so that messages arrive. */
+  constructor(private readonly onSlice?: (progress: Progress) => Promise<void> | void) {}
+
+  async step(label: string, done: number, total: number): Promise<void> {
+    if (performance.now() >= this.sliceEnd) {
+      await this.onSlice?.({ label, done, total });
+      this.sliceEnd = performance.now() + SLICE_MS;
+    }
+    if (this.cancelled) throw new Cancelled('Cancelled.');
+  }
+
+  /** Runs `work` over 0…total in pieces, with a step after each. */
+  async inSlices(label: string, total: number, work: (from: number, to: number) => void): Promise<void> {
+    for (let from = 0; from < total; from += 16384) {
+      const to = Math.min(total, from + 16384);
+      work(from, to);
+      await this.step(label, to, total);
+    }
+  }
+}
+
+/** The last few answers by key. Callers share a computation, and take it over if its starter cancels. */
+export class Memo<T> {
+  private readonly answers = new Map<string, Promise<T>>();
+
+  constructor(private readonly capacity = 1) {}
+
+  async get(key: string, task: Task, compute: () => Promise<T>): Promise<T> {
+    for (;;) {
+      const answer = this.answers.get(key) ?? compute();
+      this.answers.delete(key);
+      this.answers.set(key, answer);
+      if (this.answers.size > this.capacity) this.answers.delete(this.answers.keys().next().value as string);
+      try {
+        return await answer;
+      } catch (error) {
+        if (this.answers.get(key) === answer) this.answers.delete(key);
+        if (!(error instanceof Cancelled) || task.cancelled) throw error;
+      }
+    }
+  }
+}

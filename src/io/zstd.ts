@@ -1,0 +1,58 @@
+import type { ZSTDDecoder } from 'zstddec/stream';
+
+/** A skippable frame of no length. Between frames the decoder takes it silently. */
+const EMPTY_FRAME = Uint8Array.of(0x50, 0x2a, 0x4d, 0x18, 0, 0, 0, 0);
+const EMPTY_LAST_BLOCK = Uint8Array.of(1, 0, 0);
+const MAX_BLOCK = 2 ** 17;
+
+export class ZstdDamage extends Error {}
+
+/** Adapts zstddec, which pulls its input, to input that is pushed. */
+export class ZstdStream {
+  private readonly output: Generator<Uint8Array>;
+  private next?: Uint8Array;
+  /** Counts the inputs that the decoder has taken; it takes one when it has used up the one before. */
+  private taken = 0;
+  private lastOutputWasFull = false;
+
+  static async create(): Promise<ZstdStream> {
+    const decoder = new (await import('zstddec/stream')).ZSTDDecoder();
+    await decoder.init();
+    return new ZstdStream(decoder);
+  }
+
+  private constructor(decoder: ZSTDDecoder) {
+    this.output = decoder.decodeStreaming(this.input());
+  }
+
+  /** Yields what the input decodes to. The decoder lags one push behind; `finish` gives the rest. */
+  *push(bytes: Uint8Array): Generator<Uint8Array> {
+    if (bytes.length === 0) return;
+    this.next = bytes;
+    const target = this.taken + 1;
+    let emptyInARow = 0;
+    while (this.taken < target) {
+      const chunk = this.output.next().value as Uint8Array;
+      this.lastOutputWasFull = chunk.length === MAX_BLOCK;
+      emptyInARow = chunk.length === 0 ? emptyInARow + 1 : 0;
+      // On damage the decoder neither throws nor advances.
+      if (emptyInARow > 64) throw new ZstdDamage();
+      if (chunk.length > 0) yield chunk;
+    }
+  }
+
+  /** Yields the output that is still inside the decoder. perf never ends its frame, and a file's frame has ended. */
+  *finish(frameIsOpen: boolean): Generator<Uint8Array> {
+    const terminator = frameIsOpen ? EMPTY_LAST_BLOCK : EMPTY_FRAME;
+    // Its first byte alone flushes the decoder, and cannot complete a block that was cut short.
+    yield* this.push(terminator.subarray(0, 1));
+    if (this.lastOutputWasFull) yield* this.push(terminator.subarray(1, 2));
+  }
+
+  private *input(): Generator<Uint8Array> {
+    for (;;) {
+      this.taken++;
+      yield this.next as Uint8Array;
+    }
+  }
+}
