@@ -1,0 +1,99 @@
+import { withRoom } from '../columns/arrays';
+import { LIMITS } from '../io/limits';
+import { viewOf } from '../io/source';
+import { RECORD } from './recordTypes';
+
+export interface RecordSink {
+  /** `position` counts from the start of the framer's stream. The bytes are valid during the call only. */
+  onSample(view: DataView, at: number, size: number, position: number): void;
+  onRecord(type: number, record: Uint8Array, position: number): void;
+}
+
+const HEADER_BYTES = 8;
+/** Enough of any record to tell its whole length. */
+const PEEK_BYTES = 16;
+
+/** Cuts a stream of chunks into records, wherever the chunks end. */
+export class Framer {
+  /** Where the bytes stopped being records. Nothing is framed after it. */
+  brokenAt?: number;
+  /** The start of a record whose end has not come. */
+  private carry = new Uint8Array(2 ** 16);
+  private carried = 0;
+  /** Bytes of an AUX payload that are still to be stepped over. */
+  private toSkip = 0;
+
+  constructor(
+    private readonly little: boolean,
+    private readonly sink: RecordSink,
+    /** Of the first byte that is not yet part of a whole record. */
+    public position: number,
+  ) {}
+
+  get endsInsideRecord(): boolean {
+    return this.carried > 0 || this.toSkip > 0;
+  }
+
+  push(chunk: Uint8Array): void {
+    let at = 0;
+    while (this.carried > 0 && at < chunk.length && this.brokenAt === undefined) {
+      const wanted = this.lengthOf(viewOf(this.carry), 0, this.carried);
+      const piece = chunk.subarray(at, at + wanted - this.carried);
+      this.keep(piece);
+      at += piece.length;
+      if (this.frame(this.carry.subarray(0, this.carried), 0) > 0) this.carried = 0;
+    }
+    if (this.carried === 0 && this.brokenAt === undefined) this.keep(chunk.subarray(this.frame(chunk, at)));
+  }
+
+  private keep(bytes: Uint8Array): void {
+    this.carry = withRoom(this.carry, this.carried + bytes.length);
+    this.carry.set(bytes, this.carried);
+    this.carried += bytes.length;
+  }
+
+  /** Returns where the first incomplete record starts. */
+  private frame(bytes: Uint8Array, from: number): number {
+    const { little, sink } = this;
+    const view = viewOf(bytes);
+    const end = bytes.length;
+    const base = this.position - from;
+    let at = this.skip(from, end);
+    while (at + HEADER_BYTES <= end) {
+      const type = view.getUint32(at, little);
+      const size = type === RECORD.SAMPLE ? view.getUint16(at + 6, little) : this.lengthOf(view, at, end);
+      if (size < HEADER_BYTES || size > LIMITS.sectionBytes || type === 0 || type > 0xffff) {
+        this.brokenAt = base + at;
+        return end;
+      }
+      if (at + size > end) break;
+      if (type === RECORD.SAMPLE) {
+        sink.onSample(view, at, size, base + at);
+        at += size;
+      } else {
+        sink.onRecord(type, bytes.subarray(at, at + size), base + at);
+        if (type === RECORD.AUXTRACE && size >= PEEK_BYTES) this.toSkip = Number(view.getBigUint64(at + 8, little));
+        at = this.skip(at + size, end);
+      }
+    }
+    this.position = base + at;
+    return at;
+  }
+
+  private skip(at: number, end: number): number {
+    const skipped = Math.min(this.toSkip, end - at) | 0;
+    this.toSkip -= skipped;
+    return at + skipped;
+  }
+
+  /** The length of the record at `at`, or as much as is needed to tell it. */
+  private lengthOf(view: DataView, at: number, end: number): number {
+    if (at + HEADER_BYTES > end) return HEADER_BYTES;
+    const type = view.getUint32(at, this.little);
+    const size = view.getUint16(at + 6, this.little);
+    if (type >= RECORD.SIMPLEPERF_KERNEL_SYMBOL) return size + view.getUint16(at + 4, this.little) * 2 ** 16;
+    // perf's tracing data follows its record. Old simpleperf put it inside, which a larger size shows.
+    const isFollowed = type === RECORD.TRACING_DATA && size >= 12 && size <= PEEK_BYTES && at + size <= end;
+    return isFollowed ? size + view.getUint32(at + 8, this.little) : size;
+  }
+}

@@ -1,0 +1,201 @@
+import { type Attr, BRANCH_FORMAT, READ_FORMAT, type SampleField } from './attr';
+import { countAt, DumpCursor } from './dumpCursor';
+
+/** The 8-byte fields in file order, in the three runs that fields of varying length separate. */
+const HEAD: readonly SampleField[] = ['IDENTIFIER', 'IP', 'TID', 'TIME', 'ADDR', 'ID', 'STREAM_ID', 'CPU', 'PERIOD'];
+const MIDDLE: readonly SampleField[] = ['WEIGHT', 'DATA_SRC', 'TRANSACTION'];
+const TAIL: readonly SampleField[] = ['PHYS_ADDR', 'CGROUP', 'DATA_PAGE_SIZE', 'CODE_PAGE_SIZE'];
+
+/**
+ * The layout of one attr's samples. `locate` points it at a sample; the index pass, the column scan and the full
+ * decode all read through it. A position is -1 where the attr has no such field.
+ */
+export class SampleCursor {
+  view: DataView = new DataView(new ArrayBuffer(0));
+  start = 0;
+  readAt = -1;
+  readCount = 0;
+  chainAt = -1;
+  chainLength = 0;
+  rawAt = -1;
+  rawLength = 0;
+  branchesAt = -1;
+  branchCount = 0;
+  stackAt = -1;
+  /** The valid bytes of the stack copy. */
+  stackLength = 0;
+  auxLength = 0;
+  /** hiperf ends a sample with the id of its call chain in a table. */
+  stackIdAt = -1;
+  readonly intr: DumpCursor;
+  readonly user: DumpCursor;
+  /** Offsets from the start of the record, or 0. */
+  readonly ipOffset: number;
+  readonly tidOffset: number;
+  readonly timeOffset: number;
+  readonly cpuOffset: number;
+  readonly periodOffset: number;
+  readonly idOffset: number;
+  readonly defersChain: boolean;
+  /** Where the low and the high half of a u64 lie. */
+  readonly lowHalf: number;
+  readonly highHalf: number;
+  /** Bytes from one counter's value to the next counter's. */
+  private readonly readStride: number;
+  private readonly readTimes: number;
+  private middleAt = 0;
+  private tailAt = 0;
+  private readonly runs: readonly (readonly SampleField[])[];
+  private readonly headBytes: number;
+  private readonly middleBytes: number;
+  private readonly tailBytes: number;
+  private readonly has: Readonly<
+    Record<'read' | 'chain' | 'raw' | 'branches' | 'user' | 'stack' | 'intr' | 'aux', boolean>
+  >;
+
+  constructor(
+    readonly attr: Attr,
+    readonly little: boolean,
+    private readonly writer: { readonly isSimpleperf: boolean; readonly isHiperf: boolean },
+  ) {
+    const { fields, readFormat } = attr;
+    const present = (field: SampleField): boolean =>
+      fields.has(field) || (field === 'WEIGHT' && fields.has('WEIGHT_STRUCT'));
+    this.runs = [HEAD, MIDDLE, TAIL].map((run) => run.filter(present));
+    const offset = (field: SampleField): number => 8 * (this.runs[0].indexOf(field) + 1);
+    this.ipOffset = offset('IP');
+    this.tidOffset = offset('TID');
+    this.timeOffset = offset('TIME');
+    this.cpuOffset = offset('CPU');
+    this.periodOffset = offset('PERIOD');
+    this.idOffset = offset('IDENTIFIER') || offset('ID');
+    this.defersChain = attr.flags.has('defer_callchain');
+    this.headBytes = 8 + 8 * this.runs[0].length;
+    this.middleBytes = 8 * this.runs[1].length;
+    this.tailBytes = 8 * this.runs[2].length;
+    this.lowHalf = little ? 0 : 4;
+    this.highHalf = little ? 4 : 0;
+    const bytesFor = (...bits: number[]): number => 8 * bits.filter((bit) => readFormat & bit).length;
+    this.readTimes = bytesFor(READ_FORMAT.enabled, READ_FORMAT.running);
+    this.readStride = 8 + bytesFor(READ_FORMAT.id, READ_FORMAT.lost);
+    this.intr = new DumpCursor(attr, 'intr', little);
+    this.user = new DumpCursor(attr, 'user', little);
+    this.has = {
+      read: fields.has('READ'),
+      chain: fields.has('CALLCHAIN'),
+      raw: fields.has('RAW'),
+      branches: fields.has('BRANCH_STACK'),
+      user: fields.has('REGS_USER'),
+      stack: fields.has('STACK_USER'),
+      intr: fields.has('REGS_INTR'),
+      aux: fields.has('AUX'),
+    };
+  }
+
+  /** False if the fields do not end where the record does; nothing may be read then. */
+  locate(view: DataView, start: number, size: number): boolean {
+    this.view = view;
+    this.start = start;
+    const end = start + size;
+    const hasIndex = (this.attr.branchFormat & BRANCH_FORMAT.hardwareIndex) !== 0;
+    const hasCounters = (this.attr.branchFormat & BRANCH_FORMAT.counters) !== 0;
+    if (this.walk(end, hasIndex, hasCounters)) return true;
+    if (!this.has.branches) return false;
+    // Another event of the group can add counters, and an empty branch stack can lack its index.
+    return this.walk(end, hasIndex, !hasCounters) || (this.walk(end, false, false) && this.branchCount === 0);
+  }
+
+  /** A function that gives the position of an 8-byte field in the located sample; undefined if the attr lacks it. */
+  finderOf(field: SampleField): (() => number) | undefined {
+    const [head, middle, tail] = this.runs.map((run) => 8 * run.indexOf(field));
+    if (head >= 0) return () => this.start + 8 + head;
+    if (middle >= 0) return () => this.middleAt + middle;
+    return tail >= 0 ? () => this.tailAt + tail : undefined;
+  }
+
+  low(at: number): number {
+    return this.view.getUint32(at + this.lowHalf, this.little);
+  }
+
+  high(at: number): number {
+    return this.view.getUint32(at + this.highHalf, this.little);
+  }
+
+  u64(at: number): bigint {
+    return this.view.getBigUint64(at, this.little);
+  }
+
+  bytes(at: number, length: number): Uint8Array {
+    return new Uint8Array(this.view.buffer, this.view.byteOffset + at, length);
+  }
+
+  counterValueAt(index: number): number {
+    return this.attr.readFormat & READ_FORMAT.group
+      ? this.readAt + 8 + this.readTimes + index * this.readStride
+      : this.readAt;
+  }
+
+  /** Holds only with `READ_FORMAT.id`. */
+  counterIdAt(index: number): number {
+    return this.counterValueAt(index) + 8 + (this.attr.readFormat & READ_FORMAT.group ? 0 : this.readTimes);
+  }
+
+  private walk(end: number, branchIndex: boolean, branchCounters: boolean): boolean {
+    const { view, little, has } = this;
+    let at = this.start + this.headBytes;
+    if (has.read) {
+      if (at + 8 > end) return false;
+      const isGroup = (this.attr.readFormat & READ_FORMAT.group) !== 0;
+      this.readAt = at;
+      this.readCount = isGroup ? countAt(view, at, little) : 1;
+      at += (isGroup ? 8 : 0) + this.readTimes + this.readCount * this.readStride;
+    }
+    if (has.chain) {
+      if (at + 8 > end) return false;
+      this.chainLength = countAt(view, at, little);
+      this.chainAt = at + 8;
+      at += 8 + 8 * this.chainLength;
+    }
+    if (has.raw) {
+      if (at + 4 > end) return false;
+      this.rawLength = Math.min(end, view.getUint32(at, little));
+      this.rawAt = at + 4;
+      at += 4 + this.rawLength;
+    }
+    if (has.branches) {
+      if (at + 8 > end) return false;
+      this.branchCount = countAt(view, at, little);
+      this.branchesAt = at + (branchIndex ? 16 : 8);
+      at = this.branchesAt + this.branchCount * (branchCounters ? 32 : 24);
+    }
+    if (has.user) at = this.user.locate(view, at, end);
+    if (has.stack) at = this.locateStack(at, end);
+    this.middleAt = at;
+    at += this.middleBytes;
+    if (has.intr) at = this.intr.locate(view, at, end);
+    this.tailAt = at;
+    at += this.tailBytes;
+    if (has.aux) {
+      if (at + 8 > end) return false;
+      this.auxLength = countAt(view, at, little);
+      at += 8 + this.auxLength;
+    }
+    if (this.writer.isHiperf) {
+      this.stackIdAt = at + 8 === end ? at : -1;
+      if (at + 8 === end) return true;
+    }
+    return at === end;
+  }
+
+  private locateStack(at: number, end: number): number {
+    if (at + 8 > end) return end + 1;
+    const size = countAt(this.view, at, this.little);
+    this.stackAt = at + 8;
+    this.stackLength = 0;
+    if (size === 0) return at + 8;
+    if (at + size + 16 > end) return end + 1;
+    const valid = countAt(this.view, at + 8 + size, this.little);
+    this.stackLength = valid === 0 && this.writer.isSimpleperf ? size : valid;
+    return valid > size ? end + 1 : at + size + 16;
+  }
+}

@@ -1,0 +1,103 @@
+export const LANE_TYPES = ['f32', 'f64', 'f16', 'bf16', 'i8', 'i16', 'i32', 'i64', 'u8', 'u16', 'u32', 'u64'] as const;
+export type LaneType = (typeof LANE_TYPES)[number];
+
+export interface FloatFormat {
+  readonly exponentBits: number;
+  readonly fractionBits: number;
+  readonly smallestNormal: number;
+}
+
+const floatFormat = (exponentBits: number, fractionBits: number): FloatFormat => ({
+  exponentBits,
+  fractionBits,
+  smallestNormal: 2 ** (2 - 2 ** (exponentBits - 1)),
+});
+
+export const DOUBLE = floatFormat(11, 52);
+export const FLOAT_FORMATS: Partial<Record<LaneType, FloatFormat>> = {
+  f16: floatFormat(5, 10),
+  bf16: floatFormat(8, 7),
+  f32: floatFormat(8, 23),
+  f64: DOUBLE,
+};
+
+export function isLaneType(name: string): name is LaneType {
+  return (LANE_TYPES as readonly string[]).includes(name);
+}
+
+export function laneBits(type: LaneType): number {
+  return Number(type.replace(/\D+/, ''));
+}
+
+const words = new Uint32Array(2);
+const single = new Float32Array(words.buffer);
+const double = new Float64Array(words.buffer);
+
+function halfToNumber(bits: number): number {
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  const size =
+    exponent === 0
+      ? fraction * 2 ** -24
+      : exponent < 31
+        ? (1024 + fraction) * 2 ** (exponent - 25)
+        : fraction
+          ? Number.NaN
+          : Infinity;
+  return bits & 0x8000 ? -size : size;
+}
+
+/** The float whose bits are the low ones of a 64-bit value. */
+export function floatOfBits(type: LaneType, low: number, high: number): number {
+  if (type === 'f16') return halfToNumber(low);
+  words[0] = type === 'bf16' ? low << 16 : low;
+  words[1] = high;
+  return type === 'f64' ? double[0] : single[0];
+}
+
+/** The nearest value that the format can hold, so that `0.1` equals a lane that holds 0.1. */
+export function roundToFormat(value: number, { fractionBits, smallestNormal }: FloatFormat): number {
+  if (!Number.isFinite(value) || value === 0 || fractionBits === 52) return value;
+  if (fractionBits === 23) return Math.fround(value);
+  const step = Math.max(smallestNormal, 2 ** Math.floor(Math.log2(Math.abs(value)))) / 2 ** fractionBits;
+  return Math.round(value / step) * step;
+}
+
+export type LaneClass = 'zero' | 'nan' | 'infinite' | 'subnormal' | 'normal';
+
+export function classOfFloat(value: number, { smallestNormal }: FloatFormat): LaneClass {
+  if (value === 0) return 'zero';
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : 'infinite';
+  return Math.abs(value) < smallestNormal ? 'subnormal' : 'normal';
+}
+
+/** The shortest text that reads back as the same value of the format. */
+export function formatFloat(value: number, format: FloatFormat = DOUBLE): string {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : value > 0 ? 'inf' : '-inf';
+  if (Object.is(value, -0)) return '-0';
+  for (let digits = 1; format.fractionBits < 52 && digits <= 9; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (roundToFormat(short, format) === value) return String(short);
+  }
+  return String(value);
+}
+
+export interface Lane {
+  readonly text: string;
+  readonly bits: bigint;
+  readonly kind: LaneClass;
+}
+
+export function readLane(register: bigint, type: LaneType, index: number): Lane {
+  const width = laneBits(type);
+  const bits = BigInt.asUintN(width, register >> BigInt(width * index));
+  const format = FLOAT_FORMATS[type];
+  if (!format)
+    return { bits, text: String(type[0] === 'i' ? BigInt.asIntN(width, bits) : bits), kind: bits ? 'normal' : 'zero' };
+  const value = floatOfBits(type, Number(bits & 0xffffffffn), Number(bits >> 32n));
+  return { bits, text: formatFloat(value, format), kind: classOfFloat(value, format) };
+}
+
+export function readLanes(register: bigint, qwords: number, type: LaneType): Lane[] {
+  return Array.from({ length: (64 * qwords) / laneBits(type) }, (_, index) => readLane(register, type, index));
+}
