@@ -1,0 +1,213 @@
+import { Features } from '../format/features';
+import { Framer } from '../format/framer';
+import { type FileHeader, readHeader } from '../format/header';
+import { Problems } from '../format/problems';
+import { InputError, LimitError } from '../io/errors';
+import { LIMITS } from '../io/limits';
+import { Reader } from '../io/reader';
+import { type ByteSource, chunksOf, memorySource, type Range, readUpTo, textOf } from '../io/source';
+import type { Spill } from '../io/spill';
+import type { Task } from '../io/task';
+import { ZstdDamage, ZstdStream } from '../io/zstd';
+import { formatCount } from '../values/format';
+import type { RecordingFiles } from './inputs';
+import { Recording } from './recording';
+import { JOINED_REGION, RecordReader } from './recordReader';
+import { REGION_BYTES, RecordStore } from './recordStore';
+
+export interface LoadOptions {
+  readonly spill: Spill;
+  readonly task: Task;
+  /** Faults of the archives that the files came in. */
+  readonly faults?: readonly string[];
+  /** Called once, early in a long load, with the samples so far. */
+  readonly onFirstSamples?: (recording: Recording) => Promise<void> | void;
+}
+
+const PREVIEW_FROM_BYTES = 2 ** 22;
+
+/** The one streaming pass over a recording. */
+export async function loadRecording(
+  { name, files, passedOver }: RecordingFiles,
+  options: LoadOptions,
+): Promise<Recording> {
+  const sources = files.map(({ source }) => source);
+  if (sources.some(({ size }) => size > LIMITS.fileBytes))
+    throw new LimitError(`${name} is past the limit of ${LIMITS.fileBytes / 2 ** 30} GiB.`);
+  const problems = new Problems();
+  for (const fault of options.faults ?? []) problems.warn(fault);
+  if (passedOver.length > 0)
+    problems.warn(
+      `Only ${files[0].name} was opened. Other recordings came with it: ${passedOver.slice(0, 8).join(', ')}.`,
+    );
+  const header = await readHeader(sources[0], name, problems);
+  const features = new Features(header.featureBits);
+  for (const { feature, position, length } of header.features) {
+    features.read(feature, new Reader(await sources[0].read(position, length), header.little), problems, position);
+  }
+  return new Loader(name, sources, header, features, problems, options).run();
+}
+
+class Loader {
+  private readonly reader: RecordReader;
+  private readonly store: RecordStore;
+  private readonly totalBytes: number;
+  private doneBytes = 0;
+  private wantsPreview: boolean;
+
+  constructor(
+    private readonly name: string,
+    private readonly sources: readonly ByteSource[],
+    private readonly header: FileHeader,
+    private readonly features: Features,
+    private readonly problems: Problems,
+    private readonly options: LoadOptions,
+  ) {
+    this.reader = new RecordReader(header.little, features, problems);
+    this.store = new RecordStore(this.reader.indexer.samples);
+    this.store.regions[JOINED_REGION] = () => this.reader.joinedSource();
+    this.totalBytes = sources.reduce((sum, { size }) => sum + size, 0);
+    this.wantsPreview = this.totalBytes > PREVIEW_FROM_BYTES;
+    for (const { attr, ids } of header.attrs) this.reader.events.add(attr, ids);
+  }
+
+  async run(): Promise<Recording> {
+    const { header, features, problems, sources, name } = this;
+    const whole = ({ size }: ByteSource): Range => ({ position: 0, length: size });
+    if (features.initialRecords) {
+      const source = memorySource(features.initialRecords.slice());
+      await this.readRecords(source, whole(source), JOINED_REGION + 1);
+    }
+    await this.readRecords(sources[0], header.data, 0);
+    for (const [i, part] of sources.slice(1).entries())
+      await this.readRecords(part, whole(part), JOINED_REGION + 3 + 2 * i);
+    const { samples } = this.reader.indexer;
+    samples.trim();
+    if (this.reader.events.all.length === 0)
+      throw new InputError(`${name} ends before it describes any event: it is cut short or damaged.`);
+    if (header.isCutShort) {
+      problems.warn(
+        `The file is cut short: it ends after ${formatCount(sources[0].size)} bytes. The samples before the cut are shown.`,
+      );
+    }
+    if (header.isUnfinished)
+      problems.warn(
+        'perf was stopped before it finished the file, so the description of the machine is missing. The samples are shown.',
+      );
+    if (features.isDirectory && sources.length === 1) {
+      problems.warn(
+        'This is the header of a perf record --threads folder. Its samples are in the data.N files beside it: open the whole folder.',
+      );
+    }
+    return this.snapshot(true);
+  }
+
+  private snapshot(isComplete: boolean): Recording {
+    const { name, header, features, problems, reader, store, sources } = this;
+    reader.events.assignNames(header.eventTypes);
+    return new Recording({ name, header, features, problems, reader, store, sources, isComplete });
+  }
+
+  /** The file's records take one region of the store, and what they expand to takes the next. */
+  private async readRecords(source: ByteSource, { position, length }: Range, region: number): Promise<void> {
+    const { reader, options } = this;
+    const { samples } = reader.indexer;
+    const framer = new Framer(this.header.little, reader, region * REGION_BYTES + position);
+    let expansion: Expansion | undefined;
+    this.store.regions[region] = () => source;
+    const afterPiece = async (): Promise<void> => {
+      if (this.wantsPreview && samples.count > 0) {
+        this.wantsPreview = false;
+        await options.onFirstSamples?.(this.snapshot(false));
+      }
+      await options.task.step('Reading', this.doneBytes, this.totalBytes);
+    };
+    for await (const chunk of chunksOf(source, position, position + length)) {
+      const doneBefore = this.doneBytes;
+      samples.shareRead = (doneBefore + chunk.length / 2) / this.totalBytes;
+      framer.push(chunk);
+      const payloads = reader.compressed.splice(0);
+      for (const [i, payload] of payloads.entries()) {
+        expansion ??= await this.startExpansion(region + 1);
+        this.doneBytes = doneBefore + (chunk.length * (i + 1)) / payloads.length;
+        samples.shareRead = this.doneBytes / this.totalBytes;
+        await this.expand(expansion, expansion.stream.push(payload.bytes), afterPiece);
+        expansion.lastPosition = payload.position;
+      }
+      this.doneBytes = doneBefore + chunk.length;
+      await afterPiece();
+      if (framer.brokenAt !== undefined) break;
+    }
+    if (expansion) await this.expand(expansion, expansion.stream.finish(!this.features.isSimpleperf), afterPiece);
+    await this.reportEnd(source, position + length, framer, expansion);
+  }
+
+  private async startExpansion(region: number): Promise<Expansion> {
+    const { spill } = this.options;
+    const start = spill.size;
+    this.store.regions[region] = () => spill.since(start);
+    return {
+      stream: await ZstdStream.create(),
+      framer: new Framer(this.header.little, this.reader, region * REGION_BYTES),
+      lastPosition: 0,
+      isDamaged: false,
+    };
+  }
+
+  private async expand(
+    expansion: Expansion,
+    pieces: Iterable<Uint8Array>,
+    afterPiece: () => Promise<void>,
+  ): Promise<void> {
+    if (expansion.isDamaged) return;
+    this.reader.enclosingPosition = expansion.lastPosition;
+    try {
+      for (const piece of pieces) {
+        await this.options.spill.append(piece);
+        expansion.framer.push(piece);
+        if (expansion.framer.brokenAt !== undefined) throw new ZstdDamage();
+        await afterPiece();
+      }
+    } catch (error) {
+      if (!(error instanceof ZstdDamage)) throw error;
+      expansion.isDamaged = true;
+      this.problems.warn(
+        'The compressed records are damaged. The samples before the damage are shown; the rest cannot be expanded.',
+        expansion.lastPosition,
+      );
+    }
+    this.reader.enclosingPosition = undefined;
+  }
+
+  private async reportEnd(source: ByteSource, end: number, framer: Framer, expansion?: Expansion): Promise<void> {
+    const { header, problems } = this;
+    const offset = (framer.brokenAt ?? framer.position) % REGION_BYTES;
+    const isExpectedCut = header.isCutShort || header.isUnfinished;
+    if (framer.brokenAt !== undefined || framer.endsInsideRecord) {
+      // `perf record -o - &> FILE` leaves perf's closing lines in the file.
+      if (end - offset < 4096 && /^\s*\[ perf record: /.test(textOf(await readUpTo(source, offset, 64)))) {
+        problems.note("The file ends with perf's own status text, which was skipped.", offset);
+      } else if (framer.brokenAt !== undefined) {
+        problems.warn(
+          `The records are damaged. The samples before the damage are shown; ${formatCount(end - offset)} bytes after it were skipped.`,
+          offset,
+        );
+      } else if (!isExpectedCut) {
+        problems.warn('The file is cut short inside a record. The samples before the cut are shown.', offset);
+      }
+    } else if (expansion?.framer.endsInsideRecord && !expansion.isDamaged && !isExpectedCut) {
+      problems.warn(
+        'The compressed records are cut short. The samples before the cut are shown.',
+        expansion.lastPosition,
+      );
+    }
+  }
+}
+
+interface Expansion {
+  readonly stream: ZstdStream;
+  readonly framer: Framer;
+  /** Of the compressed record that is being expanded; the decoder lags one behind. */
+  lastPosition: number;
+  isDamaged: boolean;
+}

@@ -1,0 +1,123 @@
+import { orderByNumbers } from '../columns/sort';
+import { type ByteSource, readAhead, type Spare, takeBuffer, viewOf } from '../io/source';
+import type { SampleColumns } from './sampleColumns';
+
+/** Each source has a range of positions of its own, as large as the limit on a file. Links store these positions. */
+export const REGION_BYTES = 2 ** 38;
+const MAX_GROUP_ROWS = 2 ** 16;
+
+/** The records of some rows: row `rows[i]` starts at `offsets[i]` of the view. */
+export interface RecordGroup {
+  readonly rows: Uint32Array;
+  readonly view: DataView;
+  readonly offsets: Uint32Array;
+}
+
+interface Span {
+  readonly start: number;
+  end: number;
+  /** Into the group's rows, sorted by position. */
+  readonly from: number;
+  to: number;
+}
+
+/** Gives random access to the records of a recording, whether they lie in its files or were expanded from them. */
+export class RecordStore {
+  /** A region's source is a function, since an expanded one grows while it is indexed. */
+  readonly regions: (() => ByteSource)[] = [];
+
+  constructor(private readonly samples: SampleColumns) {}
+
+  async verify(): Promise<void> {
+    await this.regions[0]().verify?.();
+  }
+
+  /** The records of `rows`, which may be in any order. A group is valid until the next is asked for. */
+  groups(rows: Uint32Array): AsyncGenerator<RecordGroup> {
+    return readAhead(this.split(rows), (part, spare) => this.load(part, spare));
+  }
+
+  private sourceAt(position: number): ByteSource {
+    return this.regions[Math.floor(position / REGION_BYTES)]();
+  }
+
+  /** Cuts the rows so that each part, with the gaps that are read through, is about one chunk. */
+  private *split(rows: Uint32Array): Generator<Uint32Array> {
+    const { position, size } = this.samples;
+    for (let from = 0, to = 0; from < rows.length; from = to) {
+      const { chunkSize, seekCost } = this.sourceAt(position[rows[from]]);
+      const last = Math.min(rows.length, from + MAX_GROUP_ROWS);
+      for (let bytes = 0, reached = position[rows[from]]; to < last && bytes < chunkSize; to++) {
+        const row = rows[to];
+        const gap = position[row] - reached;
+        bytes += size[row] + (gap > 0 && gap <= seekCost ? gap : 0);
+        reached = position[row] + size[row];
+      }
+      yield rows.subarray(from, to);
+    }
+  }
+
+  private async load(rows: Uint32Array, spare: Spare): Promise<RecordGroup> {
+    const { position, size } = this.samples;
+    const positions = new Float64Array(rows.length);
+    let isAscending = true;
+    let total = 0;
+    for (let i = 0; i < rows.length; i++) {
+      positions[i] = position[rows[i]];
+      total += size[rows[i]];
+      if (positions[i] < positions[i - 1]) isAscending = false;
+    }
+    const order = isAscending ? undefined : orderByNumbers(positions);
+    const spans = this.spansOf(rows, positions, order);
+    const offsets = new Uint32Array(rows.length);
+    const read = ({ start, end }: Span, into?: Spare): Promise<Uint8Array> =>
+      this.sourceAt(start).read(start % REGION_BYTES, end - start, into);
+    if (spans.length === 1) {
+      for (let i = 0; i < rows.length; i++) offsets[i] = positions[i] - spans[0].start;
+      return { rows, view: viewOf(await read(spans[0], spare)), offsets };
+    }
+    const packed = new Uint8Array(takeBuffer(total, spare));
+    let filled = 0;
+    for await (const [span, bytes] of readAhead(spans, async (each, into) => [each, await read(each, into)] as const)) {
+      // Runs of adjacent records are copied at once.
+      let runStart = 0;
+      let runEnd = 0;
+      const flush = (): void => packed.set(bytes.subarray(runStart, runEnd), filled - (runEnd - runStart));
+      for (let k = span.from; k < span.to; k++) {
+        const i = order ? order[k] : k;
+        const at = positions[i] - span.start;
+        if (at !== runEnd) {
+          flush();
+          runStart = at;
+        }
+        offsets[i] = filled;
+        filled += size[rows[i]];
+        runEnd = at + size[rows[i]];
+      }
+      flush();
+    }
+    return { rows, view: viewOf(packed), offsets };
+  }
+
+  /** Merges records that lie closer than a seek costs. */
+  private spansOf(rows: Uint32Array, positions: Float64Array, order?: Uint32Array): Span[] {
+    const spans: Span[] = [];
+    let span: Span | undefined;
+    let seekCost = 0;
+    let limit = 0;
+    for (let k = 0; k < rows.length; k++) {
+      const i = order ? order[k] : k;
+      const start = positions[i];
+      if (!span || start - span.end > seekCost || start > limit) {
+        span = { start, end: start, from: k, to: k };
+        spans.push(span);
+        const source = this.sourceAt(start);
+        seekCost = source.seekCost;
+        limit = start + 2 * source.chunkSize;
+      }
+      span.end = start + this.samples.size[rows[i]];
+      span.to = k + 1;
+    }
+    return spans;
+  }
+}

@@ -1,0 +1,163 @@
+import { architectureNamed, architectureOfElf } from '../arch';
+import type { Architecture } from '../arch/types';
+import { TWO_32 } from '../columns/arrays';
+import { orderByKeys } from '../columns/sort';
+import type { Features } from '../format/features';
+import type { FileHeader } from '../format/header';
+import type { Problems } from '../format/problems';
+import { RECORD } from '../format/recordTypes';
+import type { SampleCursor } from '../format/sampleCursor';
+import { FileChangedError } from '../io/errors';
+import type { ByteSource } from '../io/source';
+import type { Library } from '../symbols/library';
+import { joinWords } from '../values/format';
+import { AddressSpaces } from './addressSpaces';
+import type { PerfEvent } from './events';
+import { SpanCache, ThreadNames, type TimedChange } from './history';
+import type { RecordReader } from './recordReader';
+import type { RecordGroup, RecordStore } from './recordStore';
+import type { ContextTable, SampleColumns } from './sampleColumns';
+import type { Sideband, Stamp } from './sideband';
+import type { TraceTable } from './traces';
+
+export interface RecordingParts {
+  readonly name: string;
+  readonly header: FileHeader;
+  readonly features: Features;
+  readonly problems: Problems;
+  readonly reader: RecordReader;
+  readonly store: RecordStore;
+  readonly sources: readonly ByteSource[];
+  /** False for the first samples of a file that is still being read. */
+  readonly isComplete: boolean;
+}
+
+/** The index of one file. */
+export class Recording {
+  readonly count: number;
+  readonly events: readonly PerfEvent[];
+  readonly samples: SampleColumns;
+  readonly contexts: ContextTable;
+  readonly traces: TraceTable;
+  readonly sideband: Sideband;
+  readonly threadNames: ThreadNames;
+  readonly spaces: AddressSpaces;
+  readonly kernel?: Library;
+  /** As the file names it. */
+  readonly architecture?: Architecture;
+  readonly hasTimes: boolean;
+  readonly startTime: bigint;
+  /** From the first sample to the last, in nanoseconds. */
+  readonly duration: number;
+  private readonly startLow: number;
+  private readonly startHigh: number;
+  /** Whether task and mapping records carry times. If not, they take effect in file order. */
+  private readonly isTimed: boolean;
+  private readonly cursors: SampleCursor[];
+  private readonly comms: SpanCache;
+  private order?: Uint32Array;
+
+  constructor(readonly parts: RecordingParts) {
+    const { reader, features } = parts;
+    ({ samples: this.samples, contexts: this.contexts, traces: this.traces } = reader.indexer);
+    this.count = this.samples.count;
+    this.events = reader.events.all;
+    this.sideband = reader.sideband;
+    this.architecture = architectureOfElf(features.elfMachine) ?? architectureNamed(features.archName);
+    this.cursors = Array.from(
+      { length: this.contexts.count },
+      (_, context) => this.events[this.contexts.owner(context)].cursor,
+    );
+    this.hasTimes = this.cursors.some((cursor) => cursor.timeOffset > 0);
+    this.isTimed = this.hasTimes && this.events[0].attr.flags.has('sample_id_all');
+    const [first, last] = timeBounds(this.samples);
+    this.startLow = this.samples.timeLow[first] ?? 0;
+    this.startHigh = this.samples.timeHigh[first] ?? 0;
+    this.startTime = joinWords(this.startLow, this.startHigh);
+    this.duration = this.count > 0 ? this.elapsed(last) : 0;
+
+    const changes = this.sideband.changes
+      .map((change): TimedChange => ({ moment: this.momentOfRecord(change), change }))
+      .sort((a, b) => a.moment - b.moment);
+    this.threadNames = new ThreadNames(changes);
+    this.spaces = new AddressSpaces(changes);
+    this.comms = new SpanCache((context, moment, validity) =>
+      this.threadNames.at(this.contexts.tid(context), moment, validity),
+    );
+    this.kernel = this.sideband.libraries.find(({ kind }) => kind === 'kernel');
+    const buildIds = new Map(
+      features.buildIds.map(({ path, buildId, isKernel }) => [
+        isKernel && /vmlinux[^/]*$/.test(path) ? this.kernel?.path : path,
+        buildId,
+      ]),
+    );
+    for (const library of this.sideband.libraries) library.buildId ??= buildIds.get(library.path);
+  }
+
+  get recordCounts(): Map<number, number> {
+    return new Map([[RECORD.SAMPLE, this.parts.reader.indexer.recordCount], ...this.parts.reader.counts]);
+  }
+
+  /** Every row by time; equal times keep file order. */
+  get timeOrder(): Uint32Array {
+    this.order ??= orderByKeys(this.samples.timeLow, this.samples.timeHigh, this.count);
+    return this.order;
+  }
+
+  /** Nanoseconds since the first sample. */
+  elapsed(row: number): number {
+    return (this.samples.timeHigh[row] - this.startHigh) * TWO_32 + (this.samples.timeLow[row] - this.startLow);
+  }
+
+  elapsedOfRecord({ time, rowsBefore }: Stamp): number {
+    if (time !== undefined) return Number(time - this.startTime);
+    return rowsBefore > 0 ? this.elapsed(rowsBefore - 1) + 1 : -Number(this.startTime);
+  }
+
+  /** A sample's place among the task and mapping records. */
+  moment(row: number): number {
+    return this.isTimed ? this.elapsed(row) : row;
+  }
+
+  period(row: number): number {
+    return this.samples.periodHigh[row] * TWO_32 + this.samples.periodLow[row];
+  }
+
+  /** An index into `threadNames.names`. */
+  comm(row: number): number {
+    return this.comms.get(this.samples.context[row], this.moment(row));
+  }
+
+  eventOf(row: number): PerfEvent {
+    return this.events[this.contexts.event(this.samples.context[row])];
+  }
+
+  /** The event whose layout the row's record has. */
+  ownerOf(row: number): PerfEvent {
+    return this.events[this.contexts.owner(this.samples.context[row])];
+  }
+
+  /** The cursor of a group's `index`th record. It holds until the next call. */
+  locate({ rows, view, offsets }: RecordGroup, index: number): SampleCursor {
+    const row = rows[index];
+    const cursor = this.cursors[this.samples.context[row]];
+    if (!cursor.locate(view, offsets[index], this.samples.size[row])) throw new FileChangedError(this.parts.name);
+    return cursor;
+  }
+
+  private momentOfRecord(stamp: Stamp): number {
+    return this.isTimed ? this.elapsedOfRecord(stamp) : stamp.rowsBefore;
+  }
+}
+
+/** The rows with the earliest and the latest time. */
+function timeBounds({ timeLow, timeHigh, count }: SampleColumns): [number, number] {
+  let first = 0;
+  let last = 0;
+  for (let row = 1; row < count; row++) {
+    const high = timeHigh[row];
+    if (high < timeHigh[first] || (high === timeHigh[first] && timeLow[row] < timeLow[first])) first = row;
+    if (high > timeHigh[last] || (high === timeHigh[last] && timeLow[row] > timeLow[last])) last = row;
+  }
+  return [first, last];
+}

@@ -1,0 +1,144 @@
+import { getOrCreate } from '../columns/arrays';
+import type { Features } from '../format/features';
+import { messageOf } from '../io/errors';
+import { baseName } from '../io/source';
+import type { PlainFile } from '../io/unwrap';
+import type { ElfFile } from './elf/elfFile';
+import { elfImage, embeddedImage, type Image, kernelBias, plainImage } from './image';
+import { buildIdKey, type Library } from './library';
+import { packedKey } from './packedNames';
+import type { SymbolPool } from './symbolPool';
+import { SymbolTable } from './symbolTable';
+import { type Kallsyms, parseKallsyms } from './textSymbols';
+
+export interface Binding {
+  readonly image?: Image;
+  /** Where the names come from, and how they were matched. */
+  readonly origin?: string;
+  /** The match rests on a file's name alone. */
+  readonly isByName?: boolean;
+  /** Why a file that looked right was not used. */
+  readonly refusal?: string;
+}
+
+export type LibraryQuery = Pick<Library, 'path' | 'kind' | 'buildId' | 'inode'>;
+
+/** Finds a library's files on the machine that Perflens was started on. */
+export type Locator = (library: LibraryQuery) => Promise<PlainFile[]>;
+
+/** Decides which names belong to each library of a recording. */
+export class Binder {
+  private readonly bindings = new Map<Library, Promise<Binding>>();
+  private readonly imagesByFile = new Map<ElfFile, Promise<Image>>();
+  private recordedKallsyms?: Kallsyms;
+
+  constructor(
+    private readonly pool: SymbolPool,
+    private readonly features: Features,
+    private readonly kernel: Library | undefined,
+    /** False for a file of another architecture. */
+    private readonly fits: (elf: ElfFile) => boolean,
+    private readonly locator?: Locator,
+  ) {}
+
+  bind(library: Library): Promise<Binding> {
+    return getOrCreate(this.bindings, library, async () => {
+      const given = await this.match(library);
+      if (given.image || !this.locator) return given;
+      // Kernel modules are named by the kernel's kallsyms.
+      if (library.kind === 'module' && this.kernel) await this.bind(this.kernel);
+      for (const file of await this.locator(library)) await this.pool.add(file);
+      const located = await this.match(library);
+      return located.image ? { ...located, refusal: given.refusal } : given;
+    });
+  }
+
+  private async match(library: Library): Promise<Binding> {
+    if (library.kind === 'memory') return {};
+    if (library.kind === 'generated') {
+      return {
+        image: plainImage(SymbolTable.of([{ address: 0n, size: 2 ** 32, name: library.path }]), 'mapping'),
+        origin: 'the recording',
+      };
+    }
+    const given = library.kind === 'jit' ? this.matchPerfMap(library) : await this.matchElf(library);
+    if (given.image?.table.length) return given;
+    const other = this.matchStored(library) ?? this.matchKallsyms(library);
+    return other.image ? { ...other, refusal: given.refusal } : { ...other, ...given };
+  }
+
+  private matchPerfMap({ path }: Library): Binding {
+    const own = this.pool.perfMaps.get(Number(/\d+/.exec(path)?.[0]));
+    const map = own ?? this.pool.perfMaps.get(0);
+    return map ? { image: plainImage(map.table), origin: map.name, isByName: !own } : {};
+  }
+
+  private async matchElf(library: Library): Promise<Binding> {
+    const { buildId, path, kind } = library;
+    const named = this.pool.named(
+      kind === 'kernel' ? 'vmlinux' : baseName(path).replace(/ \(deleted\)$|(?<=\.ko)\.\w+$/, ''),
+    );
+    const fitting = named.filter(this.fits);
+    const closest = fitting.find(({ name }) => name.endsWith(path)) ?? fitting[0];
+    const byName = closest?.buildId ? this.pool.withBuildId(closest.buildId) : fitting.filter((elf) => elf === closest);
+    const files = buildId ? this.pool.withBuildId(buildId) : byName;
+    if (files.length === 0) {
+      if (named.length === 0) return {};
+      const reason = buildId
+        ? `its build id is ${named[0].buildId ?? 'missing'}, and the recording has ${buildId}`
+        : 'it is for another architecture';
+      return { refusal: `${named[0].name} is not the ${baseName(path)} that was recorded: ${reason}.` };
+    }
+    try {
+      const image = await getOrCreate(this.imagesByFile, files[0], () => elfImage(files, library));
+      return { image, origin: [...new Set(files.map(({ name }) => name))].join(', '), isByName: !buildId };
+    } catch (error) {
+      return { refusal: `${files[0].name} is damaged, and was not used: ${messageOf(error)}.` };
+    }
+  }
+
+  private matchStored(library: Library): Binding | undefined {
+    const packed = this.pool.packed.get(packedKey(library));
+    if (packed) return { image: packed, origin: 'the packed names' };
+    const embedded = this.features.embeddedSymbols.find(
+      ({ path, symbols }) => path === library.path && symbols.length > 0,
+    );
+    return embedded && { image: embeddedImage(embedded), origin: 'the recording' };
+  }
+
+  private matchKallsyms(library: Library): Binding {
+    const { kernel, features, pool } = this;
+    if (library.kind !== 'kernel' && library.kind !== 'module') return {};
+    if (features.kallsyms) {
+      try {
+        this.recordedKallsyms ??= parseKallsyms(features.kallsyms);
+        return { image: plainImage(this.recordedKallsyms.table), origin: 'the recording' };
+      } catch {
+        // Recorded without permission; a file may still name the kernel.
+      }
+    }
+    const wanted = kernel?.buildId && buildIdKey(kernel.buildId);
+    const candidates = pool.kallsyms.filter(({ buildId }) => !buildId || !wanted || buildId === wanted);
+    const biasOf = ({ addressOf }: Kallsyms): bigint => (kernel ? kernelBias(kernel, addressOf) : 0n);
+    const file =
+      candidates.find((each) => each.buildId && biasOf(each) === 0n) ??
+      candidates.find((each) => biasOf(each) === 0n) ??
+      candidates[0];
+    if (!file)
+      return pool.kallsyms.length > 0
+        ? { refusal: `${pool.kallsyms[0].name} is from another build of the kernel.` }
+        : {};
+    const bias = biasOf(file);
+    // KASLR moves the kernel by whole pages, and never to the other half of the address space.
+    if (bias % 4096n !== 0n || BigInt.asIntN(48, bias) !== bias)
+      return { refusal: `${file.name} is from another kernel: its addresses do not fit the recording's.` };
+    // Modules move apart from the kernel, so only a list from the same boot can name them.
+    if (library.kind === 'module' && bias !== 0n)
+      return { refusal: `${file.name} is from another boot, so it cannot name kernel modules.` };
+    return {
+      image: plainImage(file.table, 'absolute', bias),
+      origin: file.name,
+      isByName: !file.buildId && bias !== 0n,
+    };
+  }
+}

@@ -1,0 +1,46 @@
+export type Demangler = (name: string) => string;
+
+export function isMangled(name: string): boolean {
+  return /^_(Z|R[A-Z])/.test(name);
+}
+
+let loading: Promise<Demangler> | undefined;
+
+export function loadDemangler(): Promise<Demangler> {
+  loading ??= load();
+  return loading;
+}
+
+async function load(): Promise<Demangler> {
+  const glue = await import('gecko-profiler-demangle/index_bg.js');
+  const { default: url } = await import('gecko-profiler-demangle/index_bg.wasm?url&inline');
+  const module = await WebAssembly.compile(await (await fetch(url)).arrayBuffer());
+  const start = (instance: WebAssembly.Instance): void => {
+    glue.__wbg_set_wasm(instance.exports);
+    (instance.exports.__wbindgen_start as () => void)();
+  };
+  const imports = { './index_bg.js': glue as unknown as WebAssembly.ModuleImports };
+  start(await WebAssembly.instantiate(module, imports));
+  return (name) => {
+    const suffixAt = name.search(/@|$/);
+    const mangled = name.slice(0, suffixAt);
+    try {
+      return withoutParameters(glue.demangle_any(mangled)) + name.slice(suffixAt);
+    } catch {
+      // A name that traps the demangler leaves its stack in disorder.
+      start(new WebAssembly.Instance(module, imports));
+      return name;
+    }
+  };
+}
+
+/** `ns::f<int>(char*) const [clone .cold]` gives `ns::f<int>`, as perf prints it. */
+export function withoutParameters(name: string): string {
+  const bare = name.replace(/( \[clone [^\]]*\])+$/, '').replace(/\)( (const|volatile|&&?))+$/, ')');
+  if (!bare.endsWith(')')) return bare;
+  for (let at = bare.length - 1, depth = 0; at > 0; at--) {
+    depth += bare[at] === ')' ? 1 : bare[at] === '(' ? -1 : 0;
+    if (depth === 0) return bare.slice(0, at);
+  }
+  return bare;
+}

@@ -1,0 +1,33 @@
+export type LibraryKind = 'file' | 'kernel' | 'module' | 'jit' | 'generated' | 'memory';
+
+/** Something that is mapped: one object for all the processes that map it. */
+export interface Library {
+  readonly id: number;
+  /** As `perf script` prints it. */
+  readonly path: string;
+  /** `jit` is anonymous code; `generated` is one BPF program or trampoline; `memory` is heap, stack and the like. */
+  readonly kind: LibraryKind;
+  buildId?: string;
+  inode?: bigint;
+  /** The kernel symbol whose address the recording gives, by which KASLR is undone. */
+  anchor?: { readonly name: string; readonly address: bigint };
+}
+
+export interface Mapping {
+  readonly id: number;
+  readonly start: bigint;
+  readonly end: bigint;
+  readonly fileOffset: bigint;
+  readonly library: Library;
+  readonly isExecutable: boolean;
+}
+
+/** What is added to a library's name when no symbol is known. */
+export function offsetInLibrary({ library, start, fileOffset }: Mapping, address: bigint): bigint {
+  return address - start + (library.kind === 'file' ? fileOffset : 0n);
+}
+
+/** Older perf pads short build ids with zeros to 20 bytes, and none is stored longer. */
+export function buildIdKey(buildId: string): string {
+  return buildId.slice(0, 40).padEnd(40, '0');
+}
