@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  createReadStream,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+  writeSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { FileChangedError, InputError, LimitError, permissionError } from '../io/errors';
+import { LIMITS } from '../io/limits';
+import { type ByteSource, type InputFile, takeBuffer } from '../io/source';
+import type { ScratchFile, Spill } from '../io/spill';
+
+export function explainFileError(error: unknown, path: string): Error {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === 'EACCES' || code === 'EPERM') return permissionError(path);
+  return code
+    ? new InputError(code === 'ENOENT' ? `${path} does not exist.` : `${path}: ${message}`)
+    : (error as Error);
+}
+
+const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
+
+/** The file is opened for each read, so that a folder of any size needs one descriptor. */
+export function fileSource(path: string, stats: Stats = statSync(path)): ByteSource {
+  const read: ByteSource['read'] = async (position, length, spare) => {
+    let descriptor: number;
+    try {
+      descriptor = openSync(path, 'r');
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).code === 'ENOENT'
+        ? new FileChangedError(path)
+        : explainFileError(error, path);
+    }
+    try {
+      const now = fstatSync(descriptor);
+      // A recording that perf still writes only grows, and its start stays valid.
+      if (versionOf(now) !== versionOf(stats) && !(now.ino === stats.ino && now.size > stats.size))
+        throw new FileChangedError(path);
+      const bytes = new Uint8Array(takeBuffer(length, spare), 0, length);
+      if (readSync(descriptor, bytes, 0, length, position) !== length) throw new FileChangedError(path);
+      return bytes;
+    } finally {
+      closeSync(descriptor);
+    }
+  };
+  return { size: stats.size, seekCost: 2 ** 15, chunkSize: 2 ** 20, read, verify: async () => void (await read(0, 0)) };
+}
+
+export async function spilledSource(stream: AsyncIterable<Uint8Array>, spill: Spill): Promise<ByteSource> {
+  const start = spill.size;
+  for await (const chunk of stream) await spill.append(chunk);
+  return spill.since(start);
+}
+
+/** The file at a path, the files in a folder, or standard input for `-`. */
+export async function inputsAt(path: string, spill: Spill): Promise<InputFile[]> {
+  if (path === '-') return [{ name: 'stdin', source: await spilledSource(process.stdin, spill) }];
+  try {
+    const stats = statSync(path);
+    if (stats.isDirectory()) return filesIn(path, basename(resolve(path)), new Set());
+    // Pipes, and the files of /proc, have no size and no random access.
+    return [
+      {
+        name: path,
+        source:
+          stats.isFile() && stats.size > 0
+            ? fileSource(path, stats)
+            : await spilledSource(createReadStream(path), spill),
+      },
+    ];
+  } catch (error) {
+    throw explainFileError(error, path);
+  }
+}
+
+function filesIn(folder: string, name: string, visited: Set<string>, files: InputFile[] = []): InputFile[] {
+  const real = realpathSync(folder);
+  if (visited.has(real)) return files;
+  visited.add(real);
+  for (const entry of readdirSync(folder).sort()) {
+    const path = join(folder, entry);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) filesIn(path, `${name}/${entry}`, visited, files);
+    else if (stats?.isFile()) files.push({ name: `${name}/${entry}`, source: fileSource(path, stats) });
+    if (files.length > LIMITS.archiveEntries)
+      throw new LimitError(`${folder} holds more than ${LIMITS.archiveEntries} files, which is the limit.`);
+  }
+  return files;
+}
+
+/** It is unlinked at once, so that nothing stays behind however the process ends. */
+export async function openNodeScratch(): Promise<ScratchFile> {
+  const path = join(tmpdir(), `perflens-${randomUUID()}`);
+  const descriptor = openSync(path, 'wx+', 0o600);
+  unlinkSync(path);
+  return {
+    write: (bytes, position) => writeSync(descriptor, bytes, 0, bytes.length, position),
+    read: (into, position) => readSync(descriptor, into, 0, into.length, position),
+    close: async () => closeSync(descriptor),
+  };
+}

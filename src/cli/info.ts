@@ -1,0 +1,45 @@
+import { describeProblem } from '../format/problems';
+import { summary } from '../query/views/summary';
+import { formatBytes, formatCount, formatDuration, plural, printable } from '../values/format';
+import type { Call } from './options';
+import { withAnalysis } from './session';
+import { aligned, print } from './terminal';
+
+function section(title: string, rows: readonly (readonly string[])[]): string {
+  return rows.length === 0 ? '' : `${printable(title)}\n${aligned(rows.map((row) => ['', ...row]))}`;
+}
+
+export async function run(call: Call): Promise<void> {
+  await withAnalysis(call, async (analysis) => {
+    const { name, bytes, sampleCount, duration, hasTimes, facts, events, recordCounts, buildIds, problems } =
+      await summary(analysis);
+    const groups = ['Machine', 'Recording', 'Topology', 'PMUs'];
+    const sections = [
+      section(name, [
+        ['Size', formatBytes(bytes)],
+        ['Samples', formatCount(sampleCount)],
+        ...(hasTimes ? [['Duration', formatDuration(duration)]] : []),
+      ]),
+      ...groups.map((group) =>
+        section(
+          group,
+          facts.filter((fact) => fact.group === group).map(({ label, value }) => [label, value]),
+        ),
+      ),
+      ...events.map((event) => section(`Event ${event.name}: ${plural(event.sampleCount, 'sample')}`, event.settings)),
+      section(
+        'Records',
+        recordCounts.map(([type, count]) => [type, formatCount(count)]),
+      ),
+      section(
+        'Build ids',
+        buildIds.map(([path, buildId]) => [buildId, path]),
+      ),
+      section(
+        'Problems',
+        problems.length > 0 ? problems.map((problem) => [problem.severity, describeProblem(problem)]) : [['none']],
+      ),
+    ];
+    await print(sections.filter(Boolean).join('\n'));
+  });
+}

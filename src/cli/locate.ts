@@ -1,0 +1,75 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir, release } from 'node:os';
+import { Reader } from '../io/reader';
+import { type ByteSource, memorySource, readUpTo } from '../io/source';
+import type { PlainFile } from '../io/unwrap';
+import type { LibraryQuery } from '../symbols/binder';
+import { buildIdInNotes, ElfFile } from '../symbols/elf/elfFile';
+import { buildIdKey } from '../symbols/library';
+import { fileSource } from './files';
+
+async function plainFile(name: string, source: ByteSource): Promise<PlainFile> {
+  return { name, source, head: await readUpTo(source, 0, 4096) };
+}
+
+const sameBuild = (a: string | undefined, b: string): boolean => a !== undefined && buildIdKey(a) === buildIdKey(b);
+
+/** The paths come from the recording, so a file counts only if it proves to be the recorded one. */
+async function elfAt(path: string, { buildId, inode }: LibraryQuery): Promise<PlainFile | undefined> {
+  const stats = statSync(path);
+  if (!stats.isFile() || !(buildId || BigInt(stats.ino) === inode)) return undefined;
+  const source = fileSource(path, stats);
+  const elf = await ElfFile.open(path, source);
+  return !buildId || sameBuild(elf.buildId, buildId) ? plainFile(path, source) : undefined;
+}
+
+async function runningKallsyms(buildId: string): Promise<PlainFile | undefined> {
+  const isRunning = sameBuild(buildIdInNotes(new Reader(readFileSync('/sys/kernel/notes'), true)), buildId);
+  return isRunning
+    ? plainFile(`/proc/${buildId}/kallsyms`, memorySource(new Uint8Array(readFileSync('/proc/kallsyms'))))
+    : undefined;
+}
+
+/** As perf does, it takes a perf map only from the user or from root, since anyone can write to /tmp. */
+async function perfMapAt(path: string): Promise<PlainFile | undefined> {
+  const stats = statSync(path);
+  const isTrusted = [0, stats.uid].includes(process.getuid?.() ?? -1) || stats.uid === 0;
+  return /^\/tmp\/perf-\d+\.map$/.test(path) && stats.isFile() && isTrusted
+    ? plainFile(path, fileSource(path, stats))
+    : undefined;
+}
+
+/** Finds a library on this machine: at its path, in perf's build id cache, and among installed debug files. */
+export async function locateHere(library: LibraryQuery): Promise<PlainFile[]> {
+  const { path, kind, buildId } = library;
+  const found = async (attempts: (() => Promise<PlainFile | undefined>)[]): Promise<PlainFile[]> =>
+    (await Promise.all(attempts.map(async (attempt) => attempt().catch(() => undefined)))).filter(
+      (file) => file !== undefined,
+    );
+  if (kind === 'jit') return found([() => perfMapAt(path)]);
+  if (!buildId || !/^[0-9a-f]+$/.test(buildId)) return found([() => elfAt(path, { ...library, buildId: undefined })]);
+  const split = `${buildId.slice(0, 2)}/${buildId.slice(2)}`;
+  const cache = `${process.env.PERF_BUILDID_DIR ?? `${homedir()}/.debug`}/.build-id/${split}`;
+  const elfs = (...paths: string[]): Promise<PlainFile[]> => found(paths.map((each) => () => elfAt(each, library)));
+  if (kind !== 'kernel')
+    return elfs(
+      cache,
+      `${cache}/elf`,
+      `${cache}/vdso`,
+      `${cache}/debug`,
+      `/usr/lib/debug/.build-id/${split}.debug`,
+      path,
+    );
+  const cached = await found([
+    async () => plainFile(`${cache.replace(split, buildId)}/kallsyms`, fileSource(`${cache}/kallsyms`)),
+  ]);
+  const lists = cached.length > 0 ? cached : await found([() => runningKallsyms(buildId)]);
+  return [
+    ...lists,
+    ...(await elfs(
+      `${cache}/elf`,
+      `/usr/lib/debug/boot/vmlinux-${release()}`,
+      `/usr/lib/debug/lib/modules/${release()}/vmlinux`,
+    )),
+  ];
+}

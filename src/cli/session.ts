@@ -1,0 +1,48 @@
+import { describeProblem } from '../format/problems';
+import type { InputFile } from '../io/source';
+import { Spill } from '../io/spill';
+import { Task } from '../io/task';
+import type { Analysis } from '../query/analysis';
+import { openAnalysis } from '../query/open';
+import { summary } from '../query/views/summary';
+import { inputsAt, openNodeScratch } from './files';
+import { locateHere } from './locate';
+import type { Call } from './options';
+import { showProgress, tell } from './terminal';
+
+export async function symbolInputs({ symbols = [] }: Call, spill: Spill): Promise<InputFile[]> {
+  const inputs: InputFile[][] = [];
+  for (const path of symbols) inputs.push(await inputsAt(path, spill));
+  return inputs.flat();
+}
+
+/** Opens the call's file, runs the work, and tells the user what they should know about the result. */
+export async function withAnalysis(call: Call, work: (analysis: Analysis, task: Task) => Promise<void>): Promise<void> {
+  const spill = new Spill(openNodeScratch);
+  const task = new Task(showProgress);
+  const symbols = await symbolInputs(call, spill);
+  const opened = await openAnalysis(await inputsAt(call.file as string, spill), {
+    spill,
+    task,
+    symbols,
+    locator: locateHere,
+    architecture: call.architecture,
+    isOneOff: true,
+  });
+  const { analysis } = opened;
+  const { problems, whyEmpty, unnamed } = await summary(analysis);
+  for (const problem of problems) if (problem.severity === 'warning') tell(describeProblem(problem));
+  for (const message of [...opened.symbols.faults, ...(whyEmpty ? [whyEmpty] : [])]) tell(message);
+  if (unnamed && !call.architecture) {
+    const hint = unnamed.suggestion
+      ? `It looks like ${unnamed.suggestion}: pass --arch ${unnamed.suggestion}.`
+      : 'Pass --arch NAME.';
+    tell(`The file names no architecture, so registers are named by bit. ${hint}`);
+  }
+  await work(analysis, task);
+  const notes = [...analysis.names.bindings].map(
+    ([{ path }, { refusal, isByName, origin }]) =>
+      refusal ?? (isByName && `${path} has no build id to check; its names are from ${origin}, matched by file name.`),
+  );
+  for (const note of new Set(notes)) if (note) tell(note);
+}

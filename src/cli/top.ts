@@ -1,0 +1,57 @@
+import { json } from '../query/export/samplesAsJson';
+import { compilerFor } from '../query/expression/compile';
+import { splitList } from '../query/expression/parse';
+import { Groups } from '../query/grouping';
+import { formatCount, formatShare, plural, printable } from '../values/format';
+import { type Call, oneOf, UsageError, wholeNumber } from './options';
+import { withAnalysis } from './session';
+import { aligned, print, tell } from './terminal';
+
+const TABLE_ROWS = 30;
+const ROWS_AT_ONCE = 2 ** 16;
+
+export async function run(call: Call): Promise<void> {
+  if (call.by === undefined) throw new UsageError('top needs --by, such as --by sym.');
+  const isTable = oneOf('format', call.format, ['table', 'jsonl']) === 'table';
+  const limit =
+    call.limit === undefined ? (isTable ? TABLE_ROWS : Infinity) : wholeNumber('limit', call.limit) || Infinity;
+  const keys = splitList(call.by);
+  // Code without a symbol is grouped by library and offset, not as one unknown.
+  const sources = keys.map((key) => (key === 'sym' ? 'func' : key));
+  await withAnalysis(call, async (analysis, task) => {
+    const compiler = await compilerFor(analysis, sources);
+    for (const source of sources) compiler.value(source);
+    const selected = await analysis.selector.rows({ event: '', filter: call.filter ?? '' }, task);
+    if (selected.length === 0 && analysis.recording.count > 0) tell('No sample passes the filter.');
+    // Unlike events are never added up: each has its own list.
+    const parts = selected.length > 0 ? analysis.selector.split(selected) : [];
+    for (const { choice, rows } of parts) {
+      const groups = await Groups.of(analysis, rows, sources, task);
+      const ids = groups.tally.top(Math.min(limit, groups.count));
+      const { weight } = groups.tally.total();
+      const table = [['share', 'samples', 'period', ...keys]];
+      for (let from = 0; from < ids.length; from += ROWS_AT_ONCE) {
+        const lines = (await groups.keys(ids.slice(from, from + ROWS_AT_ONCE), !isTable)).map((cells, i) => {
+          const id = ids[from + i];
+          const { samples, weight: own } = groups.tally.at(id);
+          if (isTable)
+            return table.push([
+              formatShare(own, weight),
+              formatCount(samples),
+              String(groups.period(id)),
+              ...cells.map(({ text }) => text ?? '-'),
+            ]);
+          const event = parts.length > 1 ? `,"event":${json(choice.label)}` : '';
+          return `{"key":${printable(JSON.stringify(cells.map(({ text }) => text ?? null)))},"samples":${samples},"period":"${groups.period(id)}"${event}}\n`;
+        });
+        if (!isTable) await print(lines.join(''));
+      }
+      const shown =
+        ids.length < groups.count ? `, the ${formatCount(ids.length)} heaviest shown (--limit 0 shows all)` : '';
+      if (isTable)
+        await print(
+          `# ${printable(choice.label)}: ${plural(rows.length, 'sample')} in ${plural(groups.count, 'group')}${shown}\n${aligned(table, 3)}`,
+        );
+    }
+  });
+}

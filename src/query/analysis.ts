@@ -1,0 +1,87 @@
+import { architectureOfElf } from '../arch';
+import type { Architecture } from '../arch/types';
+import { BUDGETS } from '../io/limits';
+import { Memo, type Task } from '../io/task';
+import { Locations } from '../recording/locations';
+import { Names } from '../recording/names';
+import type { Recording } from '../recording/recording';
+import { RegisterCatalog } from '../recording/registers';
+import { Sites } from '../recording/sites';
+import { Stacks } from '../recording/stacks';
+import { Unwinder } from '../recording/unwinder';
+import { Binder, type Locator } from '../symbols/binder';
+import type { SymbolPool } from '../symbols/symbolPool';
+import { CallTree } from './callTree';
+import { Listings } from './listings';
+import { type NamedField, sampleFields } from './recordFields';
+import { inferLaneTypes, type LaneTypes } from './registers/laneTypes';
+import { Scanner } from './scan';
+import { Selector } from './selection';
+
+export interface AnalysisOptions {
+  readonly pool: SymbolPool;
+  readonly locator?: Locator;
+  /** Chosen by the user; it outranks the file's. */
+  readonly architecture?: Architecture;
+  /** For a single question, where no column is worth keeping. */
+  readonly isOneOff?: boolean;
+}
+
+/** A recording with its names and its cached answers. New symbols or another architecture make a new one. */
+export class Analysis {
+  readonly catalog: RegisterCatalog;
+  readonly fields: ReadonlyMap<string, NamedField>;
+  readonly scanner: Scanner;
+  readonly locations: Locations;
+  readonly stacks: Stacks;
+  readonly names: Names;
+  readonly unwinder: Unwinder;
+  readonly selector: Selector;
+  readonly listings: Listings;
+  private readonly tree = new Memo<CallTree>();
+  private readonly types = new Memo<LaneTypes>();
+
+  /** What does not depend on symbols is taken over from `earlier`, an analysis of the same recording. */
+  constructor(
+    readonly recording: Recording,
+    readonly options: AnalysisOptions,
+    earlier?: Analysis,
+  ) {
+    const architecture = options.architecture ?? recording.architecture;
+    const same = earlier?.catalog.architecture === architecture ? earlier : undefined;
+    this.catalog = same?.catalog ?? new RegisterCatalog(recording.events, architecture);
+    this.fields = same?.fields ?? sampleFields(recording);
+    this.scanner = same?.scanner ?? new Scanner(recording, options.isOneOff ? 0 : BUDGETS.columnCache);
+    this.locations = earlier?.locations ?? new Locations(recording);
+    this.stacks = earlier?.stacks ?? new Stacks(recording, this.locations);
+    // A 64-bit kernel also runs the 32-bit programs of its family.
+    const fits = ({ machine }: { machine: number }): boolean =>
+      !architecture || architecture.name.startsWith(architectureOfElf(machine)?.name ?? '?');
+    this.names = new Names(
+      this.locations,
+      new Binder(options.pool, recording.parts.features, recording.kernel, fits, options.locator),
+    );
+    this.unwinder = new Unwinder(recording, architecture, this.locations, this.stacks, this.names);
+    this.selector = new Selector(this);
+    this.listings = new Listings(this);
+  }
+
+  /** The location of each row's ip, with all of them named. */
+  async leaves(task: Task): Promise<Uint32Array> {
+    const leaves = await this.locations.leaves(task);
+    await this.names.update(task);
+    return leaves;
+  }
+
+  callTree(task: Task): Promise<CallTree> {
+    return this.tree.get('', task, async () => {
+      const sites = await Sites.find(this.recording, this.locations, this.stacks, this.unwinder, task);
+      await this.names.update(task);
+      return new CallTree(sites, this.stacks, this.names);
+    });
+  }
+
+  laneTypes(task: Task): Promise<LaneTypes> {
+    return this.types.get('', task, () => inferLaneTypes(this, task));
+  }
+}

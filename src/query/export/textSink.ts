@@ -1,0 +1,95 @@
+import { withRoom } from '../../columns/arrays';
+import { decimalOfWords } from '../../values/format';
+
+/** Takes a chunk, which it may keep. */
+export type Write = (chunk: Uint8Array<ArrayBuffer>) => Promise<void>;
+
+const CHUNK_BYTES = 2 ** 20;
+const encoder = new TextEncoder();
+
+/** The two hex digits of each byte, as a big-endian u16. */
+const DIGIT_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => {
+  const [first, second] = encoder.encode(byte.toString(16).padStart(2, '0'));
+  return (first << 8) | second;
+});
+
+export function encode(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
+/** Builds text output as bytes. An export prints tens of millions of numbers, and a string for each would be most of its cost. */
+export class TextSink {
+  private bytes = new Uint8Array(2 * CHUNK_BYTES);
+  private view = new DataView(this.bytes.buffer);
+  private at = 0;
+
+  constructor(private readonly write: Write) {}
+
+  byte(code: number): void {
+    this.reserve(1);
+    this.bytes[this.at++] = code;
+  }
+
+  raw(encoded: Uint8Array): void {
+    this.reserve(encoded.length);
+    if (encoded.length > 24) this.bytes.set(encoded, this.at);
+    else for (let i = 0; i < encoded.length; i++) this.bytes[this.at + i] = encoded[i];
+    this.at += encoded.length;
+  }
+
+  text(text: string): void {
+    this.reserve(3 * text.length);
+    this.at += encoder.encodeInto(text, this.bytes.subarray(this.at)).written;
+  }
+
+  ascii(text: string): void {
+    this.reserve(text.length);
+    for (let i = 0; i < text.length; i++) this.bytes[this.at++] = text.charCodeAt(i);
+  }
+
+  decimal(low: number, high: number, signed: boolean): void {
+    this.ascii(decimalOfWords(low, high, signed));
+  }
+
+  /** `0x` and no leading zeros. */
+  hex(low: number, high: number): void {
+    this.reserve(24);
+    this.view.setUint16(this.at, 0x3078);
+    this.at += 2;
+    const top = high || low;
+    const zeros = Math.clz32(top | 1) >> 2;
+    this.word(top << (4 * zeros), 8 - zeros);
+    if (high) this.word(low, 8);
+  }
+
+  /** Sixteen digits, to follow `hex` in a wider number. */
+  hexDigits(low: number, high: number): void {
+    this.reserve(16);
+    this.word(high, 8);
+    this.word(low, 8);
+  }
+
+  /** Undefined, and so no wait, until a chunk is full. */
+  flushIfFull(): Promise<void> | undefined {
+    return this.at >= CHUNK_BYTES ? this.flush() : undefined;
+  }
+
+  flush(): Promise<void> {
+    const chunk = this.bytes.slice(0, this.at);
+    this.at = 0;
+    return this.write(chunk);
+  }
+
+  /** Writes eight digits, and keeps the first few. */
+  private word(word: number, digits: number): void {
+    this.view.setInt32(this.at, (DIGIT_PAIRS[word >>> 24] << 16) | DIGIT_PAIRS[(word >>> 16) & 255]);
+    this.view.setInt32(this.at + 4, (DIGIT_PAIRS[(word >>> 8) & 255] << 16) | DIGIT_PAIRS[word & 255]);
+    this.at += digits;
+  }
+
+  private reserve(length: number): void {
+    if (this.at + length <= this.bytes.length) return;
+    this.bytes = withRoom(this.bytes, this.at + length);
+    this.view = new DataView(this.bytes.buffer);
+  }
+}

@@ -1,0 +1,225 @@
+import { Dictionary } from '../../columns/interner';
+import type { SampleField } from '../../format/attr';
+import { MODE } from '../../format/recordTypes';
+import { STACK_ENDS } from '../../symbols/unwind/frameState';
+import type { Analysis } from '../analysis';
+import type { CallTree } from '../callTree';
+import type { LaneTypes } from '../registers/laneTypes';
+import { makeNode, type Node, type Traits, type Values } from './node';
+
+/** What an expression needs besides record fields. Each is asked for while it compiles, and is there when it runs. */
+export interface Needs {
+  leaves?: Uint32Array;
+  tree?: CallTree;
+  laneTypes?: LaneTypes;
+}
+
+export interface Context {
+  readonly analysis: Analysis;
+  need<K extends keyof Needs>(key: K): () => NonNullable<Needs[K]>;
+}
+
+interface SampleName {
+  readonly about: string;
+  /** The `sample_type` bit without which a sample lacks it. */
+  readonly field?: SampleField;
+  make(context: Context): Node;
+}
+
+/** `ids` gives 0 for what is not known. */
+export function textNode(strings: readonly string[], ids: (out: Uint32Array, rows: Uint32Array) => void): Node {
+  return makeNode({ kind: 'text', strings }, (out, { rows }) => {
+    ids(out.low, rows);
+    for (let i = 0; i < rows.length; i++) out.has[i] = out.low[i] === 0 ? 0 : 1;
+  });
+}
+
+function indexed(
+  about: string,
+  field: SampleField | undefined,
+  traits: Traits,
+  fill: (analysis: Analysis, out: Values, rows: Uint32Array) => void,
+): SampleName {
+  return {
+    about,
+    field,
+    make: ({ analysis }) => {
+      const { contexts, events, samples } = analysis.recording;
+      const present = Uint8Array.from({ length: contexts.count }, (_, context) =>
+        Number(!field || events[contexts.owner(context)].attr.fields.has(field)),
+      );
+      return makeNode(traits, (out, { rows }) => {
+        fill(analysis, out, rows);
+        for (let i = 0; i < rows.length; i++) out.has[i] = present[samples.context[rows[i]]];
+      });
+    },
+  };
+}
+
+const ofContext = (about: string, field: SampleField, name: 'pid' | 'tid' | 'cpu'): SampleName =>
+  indexed(
+    about,
+    field,
+    { kind: 'int', signed: true, isNarrow: true, style: 'decimal' },
+    ({ recording: { contexts, samples } }, out, rows) => {
+      for (let i = 0; i < rows.length; i++) {
+        out.low[i] = contexts[name](samples.context[rows[i]]);
+        out.high[i] = out.low[i] >> 31;
+      }
+    },
+  );
+
+function gather(out: Values, rows: Uint32Array, low: Uint32Array, high: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    out.low[i] = low[rows[i]];
+    out.high[i] = high[rows[i]];
+  }
+}
+
+/** A text that depends on the sample's location alone, worked out once for each. */
+function ofLocation(
+  about: string,
+  prepare: (analysis: Analysis) => [strings: readonly string[], idOf: (location: number) => number],
+): SampleName {
+  return {
+    about,
+    field: 'IP',
+    make: ({ analysis, need }) => {
+      const leaves = need('leaves');
+      const [strings, idOf] = prepare(analysis);
+      let ids: Int32Array | undefined;
+      return textNode(strings, (out, rows) => {
+        const column = leaves();
+        ids ??= new Int32Array(analysis.locations.count).fill(-1);
+        for (let i = 0; i < rows.length; i++) {
+          const location = column[rows[i]];
+          if (ids[location] < 0) ids[location] = idOf(location);
+          out[i] = ids[location];
+        }
+      });
+    },
+  };
+}
+
+function ofSite(
+  about: string,
+  prepare: (analysis: Analysis) => [strings: readonly string[], idOf: (tree: CallTree, site: number) => number],
+): SampleName {
+  return {
+    about,
+    make: ({ analysis, need }) => {
+      const tree = need('tree');
+      const [strings, idOf] = prepare(analysis);
+      return textNode(strings, (out, rows) => {
+        for (let i = 0; i < rows.length; i++) out[i] = idOf(tree(), tree().sites.ofRow[rows[i]]);
+      });
+    },
+  };
+}
+
+/** The names whose values come from the index. */
+export const SAMPLE_NAMES = new Map<string, SampleName>(
+  Object.entries<SampleName>({
+    time: indexed(
+      'nanoseconds, as recorded',
+      'TIME',
+      { kind: 'int', style: 'time' },
+      ({ recording: { samples } }, out, rows) => gather(out, rows, samples.timeLow, samples.timeHigh),
+    ),
+    elapsed: indexed('seconds since the first sample', 'TIME', { kind: 'float' }, ({ recording }, out, rows) => {
+      for (let i = 0; i < rows.length; i++) out.real[i] = recording.elapsed(rows[i]) / 1e9;
+    }),
+    event: {
+      about: 'event name',
+      make: ({ analysis: { recording } }) => {
+        const names = new Dictionary();
+        const ids = recording.events.map(({ name }) => names.intern(name));
+        return textNode(names.strings, (out, rows) => {
+          for (let i = 0; i < rows.length; i++) out[i] = ids[recording.eventOf(rows[i]).index];
+        });
+      },
+    },
+    comm: {
+      about: 'thread name',
+      field: 'TID',
+      make: ({ analysis: { recording } }) =>
+        textNode(recording.threadNames.names.strings, (out, rows) => {
+          for (let i = 0; i < rows.length; i++) out[i] = recording.comm(rows[i]);
+        }),
+    },
+    pid: ofContext('process id', 'TID', 'pid'),
+    tid: ofContext('thread id', 'TID', 'tid'),
+    cpu: ofContext('CPU number', 'CPU', 'cpu'),
+    period: indexed(
+      'events that the sample stands for',
+      undefined,
+      { kind: 'int', style: 'decimal' },
+      ({ recording: { samples } }, out, rows) => gather(out, rows, samples.periodLow, samples.periodHigh),
+    ),
+    ip: indexed('sampled address', 'IP', { kind: 'int' }, ({ recording: { samples, traces } }, out, rows) => {
+      for (let i = 0; i < rows.length; i++) {
+        out.low[i] = traces.ipLow(samples.trace[rows[i]]);
+        out.high[i] = traces.ipHigh(samples.trace[rows[i]]);
+      }
+    }),
+    kernel: indexed(
+      'true in kernel mode',
+      undefined,
+      { kind: 'bool' },
+      ({ recording: { samples, traces } }, out, rows) => {
+        for (let i = 0; i < rows.length; i++) {
+          const mode = traces.mode(samples.trace[rows[i]]);
+          out.low[i] = mode === MODE.kernel || mode === MODE.guestKernel ? 1 : 0;
+        }
+      },
+    ),
+    dso: ofLocation('path of the library', ({ names }) => [
+      names.paths.strings,
+      (location) => names.pathId(names.functionOf[location]),
+    ]),
+    sym: ofLocation('function name', ({ names }) => [
+      names.labels.strings,
+      (location) => (names.offsetOf[location] < 0 ? 0 : names.labelId(names.functionOf[location])),
+    ]),
+    func: ofLocation('function, or block of unnamed code', ({ names }) => [
+      names.labels.strings,
+      (location) => names.labelId(names.functionOf[location]),
+    ]),
+    code: ofLocation('instruction, as function+offset', ({ names }) => {
+      const texts = new Dictionary();
+      return [texts.strings, (location) => texts.intern(names.describe(location))];
+    }),
+    offset: {
+      about: 'bytes into the function',
+      field: 'IP',
+      make: ({ analysis: { names }, need }) => {
+        const leaves = need('leaves');
+        return makeNode({ kind: 'int' }, (out, { rows }) => {
+          const column = leaves();
+          for (let i = 0; i < rows.length; i++) {
+            const offset = names.offsetOf[column[rows[i]]];
+            out.low[i] = offset;
+            out.has[i] = offset < 0 ? 0 : 1;
+          }
+        });
+      },
+    },
+    caller: ofSite('the calling function', ({ names }) => [
+      names.labels.strings,
+      (tree, site) => tree.labelId(tree.parent(tree.nodeOfSite[site])),
+    ]),
+    stack: ofSite('any frame of the call stack', () => {
+      const texts = new Dictionary();
+      const ids = new Map<number, number>();
+      return [
+        texts.strings,
+        (tree, site) => {
+          const node = tree.nodeOfSite[site];
+          if (!ids.has(node)) ids.set(node, texts.intern(tree.path(node).join(';')));
+          return ids.get(node) as number;
+        },
+      ];
+    }),
+    stack_end: ofSite('why unwinding stopped', () => [['', ...STACK_ENDS], (tree, site) => 1 + tree.sites.end(site)]),
+  }),
+);

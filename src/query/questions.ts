@@ -1,0 +1,41 @@
+import { maskProfile } from './registers/maskProfile';
+import { overview } from './registers/overview';
+import { bitProfile, breakdown, distribution, topValues } from './registers/scalarProfile';
+import { findValue } from './registers/search';
+import { vectorProfile } from './registers/vectorProfile';
+import { annotate } from './views/annotate';
+import { flame } from './views/flame';
+import { functionList, relatives } from './views/functions';
+import { sampleDetail } from './views/inspector';
+import { instructionsAround } from './views/instruction';
+import { libraries } from './views/libraries';
+import { check, indexOfSample, page } from './views/table';
+import { selectionSize, timeline } from './views/timeline';
+
+/** All that a view can ask. Each takes the analysis, its parameters and a task, and gives a small, plain answer. */
+export const QUESTIONS = {
+  annotate,
+  bitProfile,
+  breakdown,
+  check,
+  distribution,
+  findValue,
+  flame,
+  functionList,
+  indexOfSample,
+  instructionsAround,
+  libraries,
+  maskProfile,
+  overview,
+  page,
+  relatives,
+  sampleDetail,
+  selectionSize,
+  timeline,
+  topValues,
+  vectorProfile,
+};
+
+export type QuestionName = keyof typeof QUESTIONS;
+export type ParametersOf<Name extends QuestionName> = Parameters<(typeof QUESTIONS)[Name]>[1];
+export type AnswerOf<Name extends QuestionName> = Awaited<ReturnType<(typeof QUESTIONS)[Name]>>;

@@ -1,0 +1,157 @@
+import { getOrCreate } from '../../columns/arrays';
+import type { Task } from '../../io/task';
+import { hex, popcount32, quoted } from '../../values/format';
+import { laneBits } from '../../values/lanes';
+import type { Analysis } from '../analysis';
+import { type Amount, Tally, weightOf } from '../grouping';
+import { laneTypeOf, operandsOf } from '../listings';
+import type { Selection } from '../selection';
+import { type Bar, bitLength } from './histogram';
+import { bitClause, tallyBits } from './scalarProfile';
+
+export interface Utilisation extends Bar {
+  /** The mean share of lanes that are on. */
+  readonly filled: number;
+  /** Undefined where a function's instructions differ in it. */
+  readonly lanes?: number;
+  readonly instruction?: string;
+}
+
+export interface MaskProfile {
+  /** The lane count of the histogram: the given one, or else the widest that any instruction was found to have. */
+  readonly lanes: number;
+  readonly present: Amount;
+  readonly absent: number;
+  readonly setBits: Bar[];
+  readonly perLane: Bar[];
+  readonly functions: Utilisation[];
+  readonly instructions: Utilisation[];
+}
+
+const INSTRUCTIONS_SHOWN = 40;
+
+/** The instruction at a location that uses the mask, or the one before, with the lane count that it implies. */
+async function maskedInstruction(
+  analysis: Analysis,
+  location: number,
+  source: string,
+): Promise<{ text: string; lanes?: number } | undefined> {
+  const { catalog, listings } = analysis;
+  const mask = catalog.named(source.replace(/^(intr|user)\./, ''))?.register;
+  const listing = await listings.at(location);
+  const at = listing?.instructions.findIndex(({ address }) => address === listing.address) ?? -1;
+  for (const instruction of [listing?.instructions[at], listing?.instructions[at - 1]]) {
+    if (!listing || !instruction) continue;
+    const operands = operandsOf(instruction, listing.set, catalog);
+    if (!operands.some(({ register }) => register === mask)) continue;
+    const width = Math.max(
+      0,
+      ...operands.map(({ register, bits }) => (register.kind === 'vector' ? (bits ?? 64 * register.qwords) : 0)),
+    );
+    const type = laneTypeOf(instruction, listing.set);
+    return {
+      text: `${instruction.mnemonic} ${instruction.operands}`,
+      lanes:
+        type && width
+          ? /s[sdh]$/.test(instruction.mnemonic) && type[0] === 'f'
+            ? 1
+            : width / laneBits(type)
+          : undefined,
+    };
+  }
+  return undefined;
+}
+
+export async function maskProfile(
+  analysis: Analysis,
+  question: { selection: Selection; source: string; lanes?: number },
+  task: Task,
+): Promise<MaskProfile> {
+  const { recording, selector, names, locations } = analysis;
+  const { selection, source } = question;
+  const reading = `${source}.u64`;
+  const [{ rows }, column, leaves] = [
+    await selector.profile(selection, task),
+    await selector.column(selection, reading, task),
+    await analysis.leaves(task),
+  ];
+  const { low, high, has } = column;
+  const byLocation = new Tally(locations.count);
+  const widest = new Uint8Array(locations.count);
+  for (let i = 0; i < rows.length; i++) {
+    if (!has[i]) continue;
+    byLocation.add(leaves[rows[i]], weightOf(recording, rows[i]));
+    widest[leaves[rows[i]]] = Math.max(widest[leaves[rows[i]]], bitLength(low[i], high[i]));
+  }
+  // Without the instruction, a function has as many lanes as its highest set bit calls for.
+  const ofFunction = new Uint8Array(names.functionCount);
+  widest.forEach((bits, location) => {
+    ofFunction[names.functionOf[location]] = Math.max(
+      ofFunction[names.functionOf[location]],
+      8,
+      2 ** Math.ceil(Math.log2(bits || 1)),
+    );
+  });
+  const lanesAt = widest.map((_, location) => question.lanes ?? ofFunction[names.functionOf[location]]);
+  const hottest = byLocation.top(INSTRUCTIONS_SHOWN);
+  const texts = new Map<number, string>();
+  for (const location of hottest) {
+    const instruction = await maskedInstruction(analysis, location, source);
+    if (instruction) texts.set(location, instruction.text);
+    if (instruction?.lanes && !question.lanes) lanesAt[location] = instruction.lanes;
+  }
+  const lanes = question.lanes ?? Math.max(1, ...hottest.map((location) => lanesAt[location]));
+  const countWithin = (i: number, count: number): number =>
+    popcount32(count < 32 ? low[i] & ((1 << count) - 1) : low[i]) +
+    (count > 32 ? popcount32(high[i] << (64 - count)) : 0);
+  const setBits = new Tally(lanes + 1);
+  const filled = new Float64Array(locations.count);
+  for (let i = 0; i < rows.length; i++) {
+    if (!has[i]) continue;
+    const [location, weight] = [leaves[rows[i]], weightOf(recording, rows[i])];
+    setBits.add(countWithin(i, lanes), weight);
+    filled[location] += (weight * countWithin(i, lanesAt[location])) / lanesAt[location];
+  }
+  const utilisation = (name: string, members: number[], labelOf: (location: number) => string): Utilisation[] => {
+    const groups = new Map<string, number[]>();
+    for (const location of members) getOrCreate(groups, labelOf(location), () => []).push(location);
+    const rowsOf = [...groups].map(([label, group]) => {
+      const sum = (numbers: Float64Array): number => group.reduce((total, location) => total + numbers[location], 0);
+      const isUniform = group.every((location) => lanesAt[location] === lanesAt[group[0]]);
+      const amount = { samples: sum(byLocation.samples), weight: sum(byLocation.weights) };
+      const instruction = name === 'code' ? texts.get(group[0]) : undefined;
+      return {
+        label,
+        clause: `${name} == ${quoted(label)}`,
+        ...amount,
+        filled: sum(filled) / amount.weight,
+        lanes: isUniform ? lanesAt[group[0]] : undefined,
+        instruction,
+      };
+    });
+    // The most time spent on idle lanes comes first.
+    return rowsOf.sort((a, b) => b.weight * (1 - b.filled) - a.weight * (1 - a.filled)).slice(0, INSTRUCTIONS_SHOWN);
+  };
+  const bits = tallyBits(analysis, rows, column);
+  const present = byLocation.total();
+  const within = lanes < 64 ? `${source} & ${hex((1n << BigInt(lanes)) - 1n)}` : source;
+  return {
+    lanes,
+    present,
+    absent: rows.length - present.samples,
+    setBits: Array.from({ length: lanes + 1 }, (_, count) => ({
+      ...setBits.at(count),
+      label: String(count),
+      clause: `popcount(${within}) == ${count}`,
+    })),
+    perLane: Array.from({ length: lanes }, (_, lane) => ({
+      ...bits.at(lane),
+      label: String(lane),
+      clause: bitClause(source, lane),
+    })),
+    functions: utilisation('func', byLocation.top(locations.count), (location) =>
+      names.label(names.functionOf[location]),
+    ),
+    instructions: utilisation('code', hottest, (location) => names.describe(location)),
+  };
+}

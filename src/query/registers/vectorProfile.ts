@@ -1,0 +1,221 @@
+import { heaviest } from '../../columns/arrays';
+import type { Task } from '../../io/task';
+import type { Register } from '../../recording/registers';
+import { quoted } from '../../values/format';
+import { FLOAT_FORMATS, type LaneType } from '../../values/lanes';
+import type { Analysis } from '../analysis';
+import { prepare } from '../evaluate';
+import { asFloat } from '../expression/node';
+import { Tally } from '../grouping';
+import { BATCH_ROWS } from '../scan';
+import type { Selection } from '../selection';
+import { sampleKey } from '../views/table';
+import type { Bar } from './histogram';
+import { INFERRED_TYPES } from './laneTypes';
+import { TIME_BUCKETS, timeBucket } from './scalarProfile';
+
+export const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
+export type Anomaly = (typeof ANOMALIES)[number];
+const TESTS: Record<Anomaly, string> = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' };
+
+export interface LaneStatistics extends Record<Anomaly | 'zero' | 'present', number> {
+  min: number;
+  max: number;
+  /** Of the finite values. */
+  mean: number;
+  readonly clauses: Record<Anomaly | 'zero', string>;
+}
+
+export interface Occurrences {
+  readonly kind: Anomaly;
+  readonly samples: number;
+  readonly clause: string;
+  readonly first: { readonly sample: string; readonly elapsed: number; readonly code: string };
+  readonly functions: Bar[];
+  readonly instructions: Bar[];
+}
+
+export interface VectorProfile {
+  readonly type: LaneType;
+  /** What the register holds in the selected samples, most frequent first. */
+  readonly held: { type: LaneType; samples: number }[];
+  readonly counted: number;
+  /** Samples in which it holds another type, and samples without it. */
+  readonly otherType: number;
+  readonly absent: number;
+  readonly lanes: LaneStatistics[];
+  /** Bucket by bucket, then lane by lane: the mean (NaN where there is none), and a bit for each of `ANOMALIES`. */
+  readonly heat: {
+    readonly means: Float64Array;
+    readonly anomalies: Uint8Array;
+    readonly span: readonly [number, number];
+  };
+  readonly widths: Bar[];
+  readonly occurrences: Occurrences[];
+}
+
+interface Question {
+  readonly selection: Selection;
+  readonly source: string;
+  /** The suggested type, if not given. */
+  readonly type?: LaneType;
+  /** Also read the samples in which the register holds another type. */
+  readonly readsAll: boolean;
+}
+
+export async function vectorProfile(analysis: Analysis, question: Question, task: Task): Promise<VectorProfile> {
+  const { recording, catalog } = analysis;
+  const { selection, source } = question;
+  const profile = await analysis.selector.profile(selection, task);
+  const register = catalog.named(source.replace(/^(intr|user)\./, ''))?.register as Register;
+  const leaves = await analysis.leaves(task);
+  const typeAt = (await analysis.laneTypes(task)).of(register);
+  const votes = new Float64Array(INFERRED_TYPES.length);
+  for (const row of profile.rows) votes[typeAt[leaves[row]]]++;
+  const held = heaviest(votes, votes.length).flatMap((index) =>
+    index ? [{ type: INFERRED_TYPES[index] as LaneType, samples: votes[index] }] : [],
+  );
+  const type = question.type ?? held[0]?.type ?? 'u64';
+  const isGuarded = !question.readsAll && held.length > 1 && held.some((each) => each.type === type);
+  const rows = isGuarded ? profile.rows.filter((row) => INFERRED_TYPES[typeAt[leaves[row]]] === type) : profile.rows;
+  const guarded = (clause: string): string =>
+    isGuarded ? `${clause} and lanetype(${source}) == ${quoted(type)}` : clause;
+
+  const program = await prepare(analysis, [`${source}.${type}`, `${source}.u64`], task);
+  const [values, qwords] = [asFloat(program.nodes[0]), program.nodes[1]];
+  const laneCount = values.lanes ?? 0;
+  const smallestNormal = FLOAT_FORMATS[type]?.smallestNormal ?? 0;
+  const span = selection.range ?? ([0, recording.duration] as const);
+  const lanes = Array.from({ length: laneCount }, (_, lane): LaneStatistics => {
+    const test = (kind: Anomaly): string => guarded(`${TESTS[kind]}(${source}.${type}[${lane}])`);
+    const clauses = {
+      zero: guarded(`${source}.${type}[${lane}] == 0`),
+      nan: test('nan'),
+      infinite: test('infinite'),
+      subnormal: test('subnormal'),
+    };
+    return { present: 0, zero: 0, nan: 0, infinite: 0, subnormal: 0, min: Infinity, max: -Infinity, mean: 0, clauses };
+  });
+  const cells = new Tally(TIME_BUCKETS * laneCount);
+  const anomalies = new Uint8Array(TIME_BUCKETS * laneCount);
+  const byLocation = ANOMALIES.map(() => ({ counts: new Float64Array(analysis.locations.count), first: -1 }));
+  const usedQwords = new Float64Array((qwords.lanes ?? 0) + 1);
+  const [buckets, flags, used] = [new Uint32Array(BATCH_ROWS), new Uint8Array(BATCH_ROWS), new Int16Array(BATCH_ROWS)];
+
+  await program.run(rows, (batch) => {
+    const count = batch.rows.length;
+    for (let i = 0; i < count; i++)
+      buckets[i] = laneCount * timeBucket(recording.elapsed(batch.rows[i]), span, TIME_BUCKETS);
+    flags.fill(0);
+    lanes.forEach((lane, index) => {
+      const { real, has } = values.evaluate(batch, index);
+      for (let i = 0; i < count; i++) {
+        if (has[i] === 0) continue;
+        const kind = addToLane(lane, real[i], smallestNormal);
+        flags[i] |= kind;
+        anomalies[buckets[i] + index] |= kind;
+        if ((kind & 3) === 0) cells.add(buckets[i] + index, real[i]);
+      }
+    });
+    used.fill(-1);
+    for (let qword = 0; qword < usedQwords.length - 1; qword++) {
+      const { low, high, has } = qwords.evaluate(batch, qword);
+      for (let i = 0; i < count; i++) if (has[i]) used[i] = low[i] | high[i] ? qword + 1 : Math.max(0, used[i]);
+    }
+    for (let i = 0; i < count; i++) {
+      if (used[i] >= 0) usedQwords[used[i]]++;
+      for (let kind = 0, row = batch.rows[i]; flags[i] >> kind; kind++) {
+        if (!((flags[i] >> kind) & 1)) continue;
+        const found = byLocation[kind];
+        found.counts[leaves[row]]++;
+        if (found.first < 0 || recording.elapsed(row) < recording.elapsed(found.first)) found.first = row;
+      }
+    }
+  });
+
+  for (const lane of lanes) lane.mean /= lane.present - lane.nan - lane.infinite;
+  const counted = lanes[0]?.present ?? 0;
+  return {
+    type,
+    held,
+    counted,
+    otherType: profile.rows.length - rows.length,
+    absent: rows.length - counted,
+    lanes,
+    heat: { means: cells.weights.map((sum, cell) => sum / cells.samples[cell]), anomalies, span },
+    widths: widthBars(usedQwords, source, guarded),
+    occurrences: byLocation.flatMap(({ counts, first }, index) => {
+      if (first < 0) return [];
+      const kind = ANOMALIES[index];
+      const clause = guarded(`any(${TESTS[kind]}(${source}.${type}))`);
+      const code = analysis.names.describe(leaves[first]);
+      const places = placesOf(analysis, counts, clause);
+      return [
+        {
+          kind,
+          clause,
+          samples: counts.reduce((a, b) => a + b),
+          first: { sample: sampleKey(recording, first), elapsed: recording.elapsed(first), code },
+          ...places,
+        },
+      ];
+    }),
+  };
+}
+
+/** Returns the value's bit among `ANOMALIES`, or 0. `mean` collects the sum. */
+function addToLane(lane: LaneStatistics, value: number, smallestNormal: number): number {
+  lane.present++;
+  if (!Number.isFinite(value)) {
+    lane[Number.isNaN(value) ? 'nan' : 'infinite']++;
+    return Number.isNaN(value) ? 1 : 2;
+  }
+  if (value < lane.min) lane.min = value;
+  if (value > lane.max) lane.max = value;
+  lane.mean += value;
+  if (value === 0) lane.zero++;
+  if (value === 0 || Math.abs(value) >= smallestNormal) return 0;
+  lane.subnormal++;
+  return 4;
+}
+
+/** Samples by the narrowest width, in powers of two, above which the register is zero. */
+function widthBars(usedQwords: Float64Array, source: string, guarded: (clause: string) => string): Bar[] {
+  const total = usedQwords.length - 1;
+  const anyIn = (from: number, to: number): string =>
+    Array.from({ length: to - from }, (_, i) => `${source}.u64[${from + i}]`).join(' | ');
+  const bars: Bar[] = [];
+  for (let from = -1, to = 0; from < total; from = to, to = Math.min(total, 2 * to || 1)) {
+    const samples = usedQwords.subarray(from + 1, to + 1).reduce((a, b) => a + b);
+    const clause = [to > 0 && `${anyIn(from, to)} != 0`, to < total && `${anyIn(to, total)} == 0`]
+      .filter(Boolean)
+      .join(' and ');
+    bars.push({ label: to ? `${64 * to} bits` : 'all zero', samples, weight: samples, clause: guarded(clause) });
+  }
+  return bars;
+}
+
+function placesOf(
+  { names }: Analysis,
+  counts: Float64Array,
+  clause: string,
+): Pick<Occurrences, 'functions' | 'instructions'> {
+  const topBy = (name: string, labelOf: (location: number) => string): Bar[] => {
+    const totals = new Map<string, number>();
+    for (const [location, count] of counts.entries())
+      if (count) totals.set(labelOf(location), count + (totals.get(labelOf(location)) ?? 0));
+    return [...totals]
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, 6)
+      .map(([label, samples]) => ({
+        label,
+        samples,
+        weight: samples,
+        clause: `${name} == ${quoted(label)} and ${clause}`,
+      }));
+  };
+  return {
+    functions: topBy('func', (location) => names.label(names.functionOf[location])),
+    instructions: topBy('code', (location) => names.describe(location)),
+  };
+}

@@ -1,0 +1,62 @@
+import { InputError } from '../io/errors';
+import { download, localServerSource } from '../io/remote';
+import { baseName, type InputFile, readUpTo, textOf } from '../io/source';
+import type { Spill } from '../io/spill';
+import type { Task } from '../io/task';
+import type { Locator } from '../symbols/binder';
+import { MANIFEST_VERSION, type Manifest, type ManifestFile } from './manifest';
+
+export interface RemoteInputs {
+  readonly inputs: InputFile[];
+  readonly symbols: InputFile[];
+  readonly architecture?: string;
+  readonly locator?: Locator;
+}
+
+export async function fetchFile(url: string, spill: Spill, task: Task): Promise<InputFile> {
+  return {
+    name:
+      baseName(new URL(url).pathname).replace(
+        /(%[\da-f]{2})+/gi,
+        (bytes) => new URLSearchParams(`a=${bytes}`).get('a') as string,
+      ) || 'perf.data',
+    source: await download(url, spill, task),
+  };
+}
+
+/** What the manifest of a packed folder or of the local server lists. */
+export async function fetchManifest(url: string, spill: Spill, task: Task): Promise<RemoteInputs> {
+  if (url.startsWith('file:'))
+    throw new InputError(
+      'A browser lets no page on a disk read the files beside it. Drop this folder on the page, or put it on a web server.',
+    );
+  const response = await fetch(url, { cache: 'no-store' });
+  if (!response.ok)
+    throw new InputError(
+      response.status === 412 ? await response.text() : `${url} could not be read (status ${response.status}).`,
+    );
+  const manifest: Manifest = JSON.parse(textOf(new Uint8Array(await response.arrayBuffer())));
+  if (manifest.perflens > MANIFEST_VERSION) throw new InputError('This folder was packed by a newer Perflens.');
+  const open = async ({ url: path, name, size }: ManifestFile): Promise<InputFile> => {
+    const { href } = new URL(path, url);
+    return {
+      name,
+      source: size === undefined ? await download(href, spill, task) : localServerSource(href, name, size),
+    };
+  };
+  const locator: Locator = async ({ path, kind, buildId = '', inode = '' }) => {
+    const answer = await fetch(
+      new URL(`${manifest.locator}?${new URLSearchParams({ path, kind, buildId, inode: String(inode) })}`, url),
+    ).catch(() => undefined);
+    const files = await Promise.all(((answer?.ok ? await answer.json() : []) as ManifestFile[]).map(open));
+    return Promise.all(files.map(async (file) => ({ ...file, head: await readUpTo(file.source, 0, 4096) })));
+  };
+  const remote: RemoteInputs = {
+    inputs: [],
+    symbols: [],
+    architecture: manifest.architecture,
+    locator: manifest.locator ? locator : undefined,
+  };
+  for (const file of manifest.files) (file.isForSymbols ? remote.symbols : remote.inputs).push(await open(file));
+  return remote;
+}

@@ -1,0 +1,162 @@
+import { sequence } from '../columns/arrays';
+import { Cancelled, type Task } from '../io/task';
+import type { PerfEvent } from '../recording/events';
+import type { Recording } from '../recording/recording';
+import type { RecordGroup } from '../recording/recordStore';
+
+/** Rows are evaluated this many at a time, so that the arrays in between stay in the processor's cache. */
+export const BATCH_ROWS = 1024;
+const IDENTITY = sequence(BATCH_ROWS);
+
+/** Copies a field of the located sample to `words`, low word first. Returns how many qwords the sample has of it. */
+export type FieldReader = (words: Uint32Array, at: number) => number;
+
+/** A value that stays in the file until a question needs it. */
+export interface RecordField {
+  readonly key: string;
+  readonly qwords: number;
+  /** Undefined if that event's samples lack the field. */
+  readerFor(event: PerfEvent): FieldReader | undefined;
+}
+
+export class WordColumn {
+  readonly words: Uint32Array;
+  /** The same memory, read as floats. */
+  readonly singles: Float32Array;
+  readonly doubles: Float64Array;
+  /** The qwords present in each slot. */
+  readonly have: Uint8Array;
+  /** Words from one slot to the next. */
+  readonly stride: number;
+
+  constructor(slots: number, qwords: number) {
+    this.stride = 2 * qwords;
+    this.words = new Uint32Array(slots * this.stride);
+    this.singles = new Float32Array(this.words.buffer);
+    this.doubles = new Float64Array(this.words.buffer);
+    this.have = new Uint8Array(slots);
+  }
+}
+
+export interface Batch {
+  readonly rows: Uint32Array;
+  /** How many of the scan's rows came before. */
+  readonly start: number;
+  /** The slot of each row in the columns. */
+  readonly slots: Uint32Array;
+  readonly columns: ReadonlyMap<string, WordColumn>;
+}
+
+const bytesOf = (count: number, qwords: number): number => count * (8 * qwords + 1);
+
+/** Reads record fields for a set of rows, and keeps whole columns between questions, within a budget. */
+export class Scanner {
+  /** The least recently used comes first. */
+  private readonly kept = new Map<string, WordColumn>();
+  /** The extraction under way. Questions that arrive together wait for it, and so share one read of the file. */
+  private busy?: Promise<void>;
+
+  constructor(
+    private readonly recording: Recording,
+    private readonly budget: number,
+  ) {}
+
+  async scan(
+    rows: Uint32Array,
+    fields: readonly RecordField[],
+    task: Task,
+    visit: (batch: Batch) => Promise<void> | void,
+  ): Promise<void> {
+    const { count } = this.recording;
+    const isMissing = ({ key }: RecordField): boolean => !this.kept.has(key);
+    const isWorthKeeping =
+      rows.length * 16 > count && fields.reduce((sum, { qwords }) => sum + bytesOf(count, qwords), 0) <= this.budget;
+    while (isWorthKeeping && fields.some(isMissing)) {
+      if (this.busy) await this.busy.catch(() => {});
+      else await this.extract(fields, task);
+      if (task.cancelled) throw new Cancelled('Cancelled.');
+    }
+    if (fields.some(isMissing)) return this.stream(rows, fields, task, visit);
+    const columns = new Map(fields.map(({ key }) => [key, this.touch(key)]));
+    for (let start = 0; start < rows.length; start += BATCH_ROWS) {
+      const part = rows.subarray(start, start + BATCH_ROWS);
+      const visited = visit({ rows: part, start, slots: part, columns });
+      if (visited) await visited;
+      if (start % (8 * BATCH_ROWS) === 0) await task.step('Computing', start, rows.length);
+    }
+  }
+
+  private touch(key: string): WordColumn {
+    const column = this.kept.get(key) as WordColumn;
+    this.kept.delete(key);
+    this.kept.set(key, column);
+    return column;
+  }
+
+  private async extract(wanted: readonly RecordField[], task: Task): Promise<void> {
+    const { count } = this.recording;
+    const fields = wanted.filter(({ key }) => !this.kept.has(key));
+    let bytes = fields.reduce((sum, { qwords }) => sum + bytesOf(count, qwords), 0);
+    for (const column of this.kept.values()) bytes += bytesOf(count, column.stride / 2);
+    for (const [key, column] of this.kept) {
+      if (bytes > this.budget && !wanted.some((field) => field.key === key) && this.kept.delete(key))
+        bytes -= bytesOf(count, column.stride / 2);
+    }
+    const columns = fields.map(({ qwords }) => new WordColumn(count, qwords));
+    const copy = this.copier(fields, columns);
+    const work = async (): Promise<void> => {
+      for await (const group of this.recording.parts.store.groups(sequence(count))) {
+        copy(group, 0, group.rows.length, group.rows[0]);
+        await task.step('Reading registers', group.rows[0], count);
+      }
+      for (const [i, { key }] of fields.entries()) this.kept.set(key, columns[i]);
+    };
+    this.busy = work().finally(() => {
+      this.busy = undefined;
+    });
+    await this.busy;
+  }
+
+  private async stream(
+    rows: Uint32Array,
+    fields: readonly RecordField[],
+    task: Task,
+    visit: (batch: Batch) => Promise<void> | void,
+  ): Promise<void> {
+    const list = fields.map(({ qwords }) => new WordColumn(Math.min(rows.length, BATCH_ROWS), qwords));
+    const columns = new Map(fields.map(({ key }, i) => [key, list[i]]));
+    const copy = this.copier(fields, list);
+    let start = 0;
+    for await (const group of this.recording.parts.store.groups(rows)) {
+      for (let from = 0; from < group.rows.length; from += BATCH_ROWS) {
+        const part = group.rows.subarray(from, from + BATCH_ROWS);
+        copy(group, from, from + part.length, 0);
+        await visit({ rows: part, start, slots: IDENTITY, columns });
+        start += part.length;
+        await task.step('Reading registers', start, rows.length);
+      }
+    }
+  }
+
+  /** A function that copies the fields of some of a group's records to consecutive slots. */
+  private copier(
+    fields: readonly RecordField[],
+    columns: readonly WordColumn[],
+  ): (group: RecordGroup, from: number, to: number, firstSlot: number) => void {
+    const { recording } = this;
+    const readersByEvent: (FieldReader | undefined)[][] = [];
+    return (group, from, to, firstSlot) => {
+      for (let i = from, slot = firstSlot; i < to; i++, slot++) {
+        const owner = recording.ownerOf(group.rows[i]);
+        readersByEvent[owner.index] ??= fields.map((field) => field.readerFor(owner));
+        const readers = readersByEvent[owner.index];
+        recording.locate(group, i);
+        for (let f = 0; f < readers.length; f++) {
+          const column = columns[f];
+          const read = readers[f];
+          column.have[slot] = read ? read(column.words, slot * column.stride) : 0;
+        }
+      }
+    };
+  }
+}

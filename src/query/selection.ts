@@ -1,0 +1,211 @@
+import { getOrCreate, sequence } from '../columns/arrays';
+import { orderByKeys } from '../columns/sort';
+import { hybridName, type Measure, measureOf } from '../format/eventNames';
+import { Memo, type Task } from '../io/task';
+import type { PerfEvent } from '../recording/events';
+import type { Analysis } from './analysis';
+import { evaluateColumn, prepare, type ValueColumn } from './evaluate';
+
+/** What drives every view. */
+export interface Selection {
+  /** The label of an `EventChoice`; all events if empty. */
+  readonly event: string;
+  /** Nanoseconds since the first sample, both ends included. */
+  readonly range?: readonly [number, number];
+  readonly filter: string;
+}
+
+export interface Sort {
+  readonly by: string;
+  readonly descending: boolean;
+}
+
+/** Events whose samples may be added up. */
+export interface EventChoice {
+  readonly label: string;
+  readonly events: readonly number[];
+  readonly measure: Measure;
+  readonly sampleCount: number;
+  /** One half of a hybrid CPU's event, which another choice includes. */
+  readonly isPart: boolean;
+}
+
+/** The selected rows of one event, ascending. */
+export interface Profile {
+  readonly rows: Uint32Array;
+  readonly choice?: EventChoice;
+  /** Selected rows of other events, which were left out. */
+  readonly leftOut: number;
+}
+
+function eventChoices(events: readonly PerfEvent[]): EventChoice[] {
+  const families = new Map<string, PerfEvent[]>();
+  for (const event of events)
+    if (event.sampleCount > 0) getOrCreate(families, hybridName(event.name) ?? event.name, () => []).push(event);
+  const choice = (label: string, members: PerfEvent[], isPart: boolean): EventChoice => ({
+    label,
+    events: members.map(({ index }) => index),
+    measure: measureOf(members[0].attr, members[0].name),
+    sampleCount: members.reduce((sum, { sampleCount }) => sum + sampleCount, 0),
+    isPart,
+  });
+  return [...families].flatMap(([label, members]) =>
+    members.every(({ name }) => name === members[0].name)
+      ? [choice(members[0].name, members, false)]
+      : [choice(label, members, false), ...members.map((member) => choice(member.name, [member], true))],
+  );
+}
+
+/** Turns selections into rows, and remembers the last few. */
+export class Selector {
+  readonly choices: EventChoice[];
+  private readonly byEvent = new Memo<Uint32Array>(2);
+  private readonly byFilter = new Memo<Uint32Array>(3);
+  private readonly byRange = new Memo<Uint32Array>(2);
+  private readonly profiles = new Memo<Profile>();
+  private readonly orders = new Memo<Uint32Array>(2);
+  private readonly columns = new Memo<ValueColumn>();
+
+  constructor(private readonly analysis: Analysis) {
+    this.choices = eventChoices(analysis.recording.events);
+  }
+
+  /** Ascending. */
+  rows({ event, filter, range }: Selection, task: Task): Promise<Uint32Array> {
+    const { recording } = this.analysis;
+    if (range) {
+      return this.byRange.get(JSON.stringify([event, filter, range]), task, async () => {
+        const rows = await this.rows({ event, filter }, task);
+        const [from, to] = range;
+        const kept = new Uint32Array(rows.length);
+        let count = 0;
+        for (let i = 0; i < rows.length; i++) {
+          const elapsed = recording.elapsed(rows[i]);
+          if (elapsed >= from && elapsed <= to) kept[count++] = rows[i];
+        }
+        return kept.subarray(0, count);
+      });
+    }
+    if (filter.trim())
+      return this.byFilter.get(JSON.stringify([event, filter]), task, async () =>
+        this.filter(await this.rows({ event, filter: '' }, task), filter, task),
+      );
+    return this.byEvent.get(event, task, async () =>
+      this.ofChoice(
+        sequence(recording.count),
+        this.choices.find(({ label }) => label === event),
+      ),
+    );
+  }
+
+  /** Unlike events are never added up: with all of them selected, this is the one with the most samples. */
+  profile(selection: Selection, task: Task): Promise<Profile> {
+    return this.profiles.get(JSON.stringify(selection), task, async () => {
+      const all = await this.rows(selection, task);
+      const chosen = this.choices.find(({ label }) => label === selection.event);
+      if (chosen) return { rows: all, choice: chosen, leftOut: 0 };
+      const [first] = this.split(all);
+      return { ...(first ?? { rows: all }), leftOut: all.length - (first?.rows.length ?? 0) };
+    });
+  }
+
+  /** The rows of each event that has some, most first. */
+  split(rows: Uint32Array): { choice: EventChoice; rows: Uint32Array }[] {
+    const whole = this.choices.filter(({ isPart }) => !isPart);
+    const { recording } = this.analysis;
+    if (whole.length === 1) return [{ choice: whole[0], rows }];
+    const choiceOf = new Map(whole.flatMap(({ events }, i) => events.map((event) => [event, i] as const)));
+    const ofContext = Uint32Array.from(
+      { length: recording.contexts.count },
+      (_, context) => choiceOf.get(recording.contexts.event(context)) ?? 0,
+    );
+    const counts = new Uint32Array(whole.length);
+    for (const row of rows) counts[ofContext[recording.samples.context[row]]]++;
+    const parts = whole.map((choice, i) => ({ choice, rows: new Uint32Array(counts[i]) }));
+    for (let i = rows.length - 1; i >= 0; i--) {
+      const part = ofContext[recording.samples.context[rows[i]]];
+      parts[part].rows[--counts[part]] = rows[i];
+    }
+    return parts.filter((part) => part.rows.length > 0).sort((a, b) => b.rows.length - a.rows.length);
+  }
+
+  /** An expression's value for each of the profile's rows. */
+  column(selection: Selection, source: string, task: Task): Promise<ValueColumn> {
+    return this.columns.get(JSON.stringify([selection, source]), task, async () =>
+      evaluateColumn(this.analysis, (await this.profile(selection, task)).rows, source, task),
+    );
+  }
+
+  /** In time order, or by an expression with ties in time order and absent values last. */
+  ordered(selection: Selection, sort: Sort | undefined, task: Task): Promise<Uint32Array> {
+    return this.orders.get(JSON.stringify([selection, sort]), task, async () => {
+      const { count, timeOrder } = this.analysis.recording;
+      if (!sort && !selection.event && !selection.filter && !selection.range) return timeOrder;
+      const rows = await this.rows(selection, task);
+      // Each row's place among the selected ones, plus one.
+      const places = new Uint32Array(count);
+      for (let i = 0; i < rows.length; i++) places[rows[i]] = i + 1;
+      const byTime = new Uint32Array(rows.length);
+      for (let i = 0, filled = 0; i < count; i++) if (places[timeOrder[i]]) byTime[filled++] = timeOrder[i];
+      return sort
+        ? sortRows(byTime, places, await evaluateColumn(this.analysis, rows, sort.by, task), sort.descending)
+        : byTime;
+    });
+  }
+
+  private ofChoice(rows: Uint32Array, choice: EventChoice | undefined): Uint32Array {
+    const { recording } = this.analysis;
+    return choice && choice.sampleCount < recording.count
+      ? rows.filter((row) => choice.events.includes(recording.eventOf(row).index))
+      : rows;
+  }
+
+  private async filter(rows: Uint32Array, source: string, task: Task): Promise<Uint32Array> {
+    const program = await prepare(this.analysis, [source], task, (compiler) => compiler.condition(source));
+    const kept = new Uint32Array(rows.length + 1);
+    let total = 0;
+    await program.run(rows, (batch) => {
+      const { low } = program.nodes[0].evaluate(batch, 0);
+      let count = total;
+      for (let i = 0; i < batch.rows.length; i++) {
+        kept[count] = batch.rows[i];
+        count += low[i];
+      }
+      total = count;
+    });
+    return kept.slice(0, total);
+  }
+}
+
+function sortRows(
+  byTime: Uint32Array,
+  places: Uint32Array,
+  { node, low, high, has }: ValueColumn,
+  descending: boolean,
+): Uint32Array {
+  const strings = node.strings ?? [];
+  const ranks = new Uint32Array(strings.length);
+  for (const [rank, id] of [...strings.keys()].sort((a, b) => (strings[a] < strings[b] ? -1 : 1)).entries())
+    ranks[id] = rank;
+  const [keyLow, keyHigh, present, sorted] = [0, 1, 2, 3].map(() => new Uint32Array(byTime.length));
+  const [isFloat, isText, flip] = [node.kind === 'float', node.kind === 'text', descending ? -1 : 0];
+  const signBit = isFloat || node.signed ? 1 << 31 : 0;
+  let count = 0;
+  let absentAt = byTime.length;
+  for (let i = 0; i < byTime.length; i++) {
+    const at = places[byTime[i]] - 1;
+    if (!has[at]) {
+      sorted[--absentAt] = byTime[i];
+      continue;
+    }
+    // A negative float sorts as an integer once all its bits are flipped.
+    const negative = isFloat ? high[at] >> 31 : 0;
+    keyLow[count] = (isText ? ranks[low[at]] : low[at]) ^ negative ^ flip;
+    keyHigh[count] = high[at] ^ (negative | signBit) ^ flip;
+    present[count++] = byTime[i];
+  }
+  sorted.subarray(absentAt).reverse();
+  const order = orderByKeys(keyLow, keyHigh, count);
+  for (let i = 0; i < count; i++) sorted[i] = present[order[i]];
+  return sorted;
+}

@@ -1,0 +1,130 @@
+import { baseName } from '../../io/source';
+import type { Task } from '../../io/task';
+import { quoted } from '../../values/format';
+import type { Analysis } from '../analysis';
+import { ROOT } from '../callTree';
+import { type Amount, Groups, Tally } from '../grouping';
+import type { Bar } from '../registers/histogram';
+import type { Selection } from '../selection';
+import { totalsBy, weigh } from './weighing';
+
+export type FunctionGrouping = 'func' | 'dso' | 'tid' | 'code';
+
+export interface FunctionRow {
+  readonly label: string;
+  /** The library of a function, the path of a library, or the id of a thread. */
+  readonly detail: string;
+  readonly self: Amount;
+  readonly total?: Amount;
+  readonly clause: string;
+}
+
+export interface FunctionList {
+  readonly rows: FunctionRow[];
+  readonly count: number;
+  readonly whole: Amount;
+}
+
+const ROWS_SHOWN = 300;
+
+interface Question {
+  readonly selection: Selection;
+  readonly by: FunctionGrouping;
+  readonly sortsByTotal: boolean;
+  readonly search: string;
+}
+
+export async function functionList(
+  analysis: Analysis,
+  { selection, by, sortsByTotal, search }: Question,
+  task: Task,
+): Promise<FunctionList> {
+  const { names } = analysis;
+  const { rows } = await analysis.selector.profile(selection, task);
+  const matches = (text: string): boolean => text.toLowerCase().includes(search.toLowerCase());
+  if (by === 'tid' || by === 'code') {
+    const groups = await Groups.of(analysis, rows, by === 'tid' ? ['comm', 'tid'] : ['code', 'dso'], task);
+    const ids = groups.tally.top(search ? 50_000 : ROWS_SHOWN);
+    const all = (await groups.keys(ids)).map(([first, second], i) => ({
+      label: first.text ?? '[unnamed]',
+      detail: baseName(second.text ?? ''),
+      self: groups.tally.at(ids[i]),
+      clause: by === 'tid' ? `${first.clause} and ${second.clause}` : (first.clause as string),
+    }));
+    const found = all.filter(({ label, detail }) => matches(`${label} ${detail}`));
+    return {
+      rows: found.slice(0, ROWS_SHOWN),
+      count: search ? found.length : groups.count,
+      whole: groups.tally.total(),
+    };
+  }
+  const weighed = await weigh(analysis, rows, task);
+  const { tree } = weighed;
+  const isFunction = by === 'func';
+  const { self, total } = isFunction
+    ? totalsBy(weighed, names.functionCount, (node) => tree.func(node))
+    : totalsBy(weighed, names.paths.strings.length, (node) => names.pathId(tree.func(node)));
+  const rowOf = (key: number): FunctionRow => {
+    const path = isFunction ? names.path(key) : names.paths.strings[key];
+    const amounts = { self: self.at(key), total: total.at(key) };
+    if (isFunction)
+      return {
+        label: names.label(key),
+        detail: baseName(path),
+        ...amounts,
+        clause: `func == ${quoted(names.label(key))}`,
+      };
+    return {
+      label: baseName(path) || '[unknown]',
+      detail: path,
+      ...amounts,
+      clause: path ? `dso == ${quoted(path)}` : 'not has(dso)',
+    };
+  };
+  const [first, second] = sortsByTotal ? [total, self] : [self, total];
+  const keys = [...total.samples.keys()]
+    .filter(
+      (key) =>
+        total.samples[key] > 0 &&
+        (!search ||
+          matches(isFunction ? `${names.label(key)} ${baseName(names.path(key))}` : names.paths.strings[key])),
+    )
+    .sort((a, b) => first.weights[b] - first.weights[a] || second.weights[b] - second.weights[a]);
+  return { rows: keys.slice(0, ROWS_SHOWN).map(rowOf), count: keys.length, whole: weighed.total.at(ROOT) };
+}
+
+export interface Relatives {
+  readonly self: Amount;
+  readonly total: Amount;
+  readonly callers: Bar[];
+  readonly callees: Bar[];
+}
+
+/** Under recursion, a sample goes to the caller of the function's outermost frame and the callee of its innermost. */
+export async function relatives(
+  analysis: Analysis,
+  { selection, label }: { selection: Selection; label: string },
+  task: Task,
+): Promise<Relatives> {
+  const { tree, self, total } = await weigh(analysis, (await analysis.selector.profile(selection, task)).rows, task);
+  const { strings } = analysis.names.labels;
+  const wanted = strings.indexOf(label);
+  const [callers, callees] = [new Tally(strings.length), new Tally(strings.length)];
+  // The callee that each node lies under; the function itself at its own frames; 0 outside it.
+  const under = new Uint32Array(tree.count);
+  for (let node = 1; node < tree.count; node++) {
+    const [parent, own] = [tree.parent(node), tree.labelId(node)];
+    under[node] = own === wanted || under[parent] === wanted ? own : under[parent];
+    if (own === wanted && under[parent] === 0)
+      callers.add(tree.labelId(parent), total.weights[node], total.samples[node]);
+    if (under[node]) callees.add(under[node], self.weights[node], self.samples[node]);
+  }
+  const bars = (tally: Tally): Bar[] =>
+    tally.top(32).flatMap((id) => (id === 0 || id === wanted ? [] : [{ ...tally.at(id), label: strings[id] }]));
+  return {
+    self: callees.at(Math.max(0, wanted)),
+    total: callers.total(),
+    callers: bars(callers),
+    callees: bars(callees),
+  };
+}

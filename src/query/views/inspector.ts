@@ -1,0 +1,263 @@
+import { abiOf, rolesOf, spelling } from '../../arch';
+import type { BitField } from '../../arch/types';
+import { partitionPoint } from '../../columns/arrays';
+import { DUMPS, type Dump } from '../../format/attr';
+import { ABI_32 } from '../../format/dumpCursor';
+import { MODE, MODE_NAMES } from '../../format/recordTypes';
+import type { SampleCursor } from '../../format/sampleCursor';
+import { baseName } from '../../io/source';
+import type { Task } from '../../io/task';
+import type { Recording } from '../../recording/recording';
+import type { RecordGroup } from '../../recording/recordStore';
+import type { RegisterKind } from '../../recording/registers';
+import { END, STACK_ENDS } from '../../symbols/unwind/frameState';
+import { hex } from '../../values/format';
+import type { LaneType } from '../../values/lanes';
+import type { Analysis } from '../analysis';
+import { type Cell, cellsOf, prepare } from '../evaluate';
+import { stackWordBytes } from '../recordFields';
+import { guessLaneType } from '../registers/laneTypes';
+import { Pointers } from '../registers/pointers';
+import { branchesOf, countersOf, registerValue, stackCopyOf } from './sampleParts';
+import { rowOfKey, sampleKey } from './table';
+
+export interface RegisterDetail {
+  readonly kind: RegisterKind;
+  readonly name: string;
+  /** How an expression names it. */
+  readonly source: string;
+  /** A 32-bit task's own name; empty if the register means nothing to it. */
+  readonly taskName?: string;
+  readonly index: number;
+  readonly qwords: number;
+  readonly value: bigint;
+  /** In the thread's previous sample. */
+  readonly previous?: bigint;
+  readonly roles: string[];
+  readonly bitFields?: readonly BitField[];
+  readonly isFloat?: boolean;
+  /** The kernel wrote ones in place of a register that it had not saved. */
+  readonly isUnsaved?: boolean;
+  readonly laneType?: LaneType;
+  pointer?: string;
+}
+
+export interface DumpDetail {
+  readonly dump: Dump;
+  readonly wordBytes: number;
+  /** Empty where the event asks for the dump and this sample has none. */
+  readonly registers: RegisterDetail[];
+}
+
+export interface FrameDetail {
+  readonly code: string;
+  readonly func: string;
+  readonly library: string;
+  /** For an unwound caller: the registers that could be recovered for it, by mask bit. */
+  readonly recovered?: Map<number, bigint>;
+}
+
+export interface SampleDetail {
+  readonly key: string;
+  readonly previousKey?: string;
+  readonly code?: string;
+  readonly func?: string;
+  readonly facts: (Cell & { name: string })[];
+  readonly dumps: DumpDetail[];
+  readonly frames: FrameDetail[];
+  readonly stackEnd?: string;
+  readonly counters: ReturnType<typeof countersOf>;
+  readonly branches: { from: string; to: string; flags: string }[];
+  readonly stackCopy: { wordBytes: number; words: bigint[]; pointers: (string | undefined)[] };
+}
+
+const STACK_WORDS_FOLLOWED = 64;
+
+/** The thread's sample before a row's record, or -1. */
+function previousOf(recording: Recording, row: number): number {
+  const { timeOrder, contexts, samples } = recording;
+  const thread = contexts.thread(samples.context[row]);
+  const elapsed = recording.elapsed(row);
+  for (
+    let i =
+      partitionPoint(
+        timeOrder.length,
+        (k) =>
+          recording.elapsed(timeOrder[k]) < elapsed ||
+          (recording.elapsed(timeOrder[k]) === elapsed && timeOrder[k] < row),
+      ) - 1;
+    i >= 0;
+    i--
+  ) {
+    const other = timeOrder[i];
+    if (contexts.thread(samples.context[other]) === thread && samples.position[other] !== samples.position[row])
+      return other;
+  }
+  return -1;
+}
+
+export async function recordOf({ parts }: Recording, row: number): Promise<RecordGroup> {
+  return (await parts.store.groups(Uint32Array.of(row)).next()).value;
+}
+
+export function dumpsOf(
+  { catalog, recording }: Analysis,
+  row: number,
+  cursor: SampleCursor,
+  before: readonly DumpDetail[] = [],
+): DumpDetail[] {
+  const { architecture } = catalog;
+  const inKernel = recording.traces.mode(recording.samples.trace[row]) === MODE.kernel;
+  const asked = DUMPS.filter((dump) => cursor.attr.fields.has(dump === 'intr' ? 'REGS_INTR' : 'REGS_USER'));
+  return asked.map((dump) => {
+    // The ABI is the task's: in the kernel, a 32-bit task's intr dump holds the 64-bit kernel's registers.
+    const placed = catalog.placed(cursor[dump]);
+    const isNarrowKernel = !/64|s390x/.test(recording.parts.features.archName ?? '64');
+    const is32Bit = (cursor[dump].abi & ABI_32) !== 0 && (dump === 'user' || !inKernel || isNarrowKernel);
+    const abi = abiOf(architecture, is32Bit);
+    const earlier = before.find((each) => each.dump === dump)?.registers;
+    const registers = placed.map((register): RegisterDetail => {
+      const { kind, name, index, qwords } = register;
+      const value = registerValue(cursor, register);
+      const isScalar = kind === 'scalar';
+      const words = Uint32Array.from({ length: 2 * qwords }, (_, i) =>
+        Number(BigInt.asUintN(32, value >> BigInt(32 * i))),
+      );
+      return {
+        kind,
+        name,
+        index,
+        qwords,
+        value,
+        source: (asked.length > 1 && dump === 'user' ? 'user.' : '') + spelling(name),
+        taskName: isScalar && is32Bit && abi?.taskNames && !isNarrowKernel ? (abi.taskNames[index] ?? '') : undefined,
+        previous: earlier?.find((each) => each.name === name)?.value,
+        roles: isScalar && abi ? rolesOf(abi, index) : [],
+        bitFields: architecture?.bitFields[name],
+        isFloat: architecture?.floats?.test(name),
+        isUnsaved:
+          isScalar &&
+          dump === 'user' &&
+          inKernel &&
+          value === 2n ** 64n - 1n &&
+          architecture?.unsavedAsOnes?.includes(index),
+        laneType: kind === 'vector' ? guessLaneType(words) : undefined,
+      };
+    });
+    const fits = registers.every(
+      ({ kind, value, taskName }) => kind !== 'scalar' || taskName === '' || value >> 32n === 0n,
+    );
+    return { dump, wordBytes: is32Bit && fits ? 4 : 8, registers };
+  });
+}
+
+async function framesOf(
+  analysis: Analysis,
+  row: number,
+  record: RecordGroup,
+  task: Task,
+): Promise<Pick<SampleDetail, 'frames' | 'stackEnd'>> {
+  const { recording, unwinder, stacks, names, locations } = analysis;
+  for (;;) {
+    const states: Map<number, bigint>[] = [];
+    const unwound = unwinder.unwind(row, recording.locate(record, 0), (state) => {
+      states.push(
+        new Map(
+          Array.from({ length: 64 }, (_, bit) => [bit, state.exact(bit)] as const).filter(
+            (entry): entry is [number, bigint] => entry[1] !== undefined,
+          ),
+        ),
+      );
+    });
+    if (!('stack' in unwound)) {
+      await unwinder.load(unwound);
+      continue;
+    }
+    await names.update(task);
+    const frames = stacks.frames(unwound.stack).map((location, i, all): FrameDetail => {
+      const state = i - (all.length - states.length);
+      const library = baseName(locations.mapping(location)?.library.path ?? '');
+      return {
+        code: names.describe(location),
+        func: names.label(names.functionOf[location]),
+        library,
+        recovered: state > 0 ? states[state] : undefined,
+      };
+    });
+    return { frames, stackEnd: unwound.end === END.complete ? undefined : STACK_ENDS[unwound.end] };
+  }
+}
+
+export async function sampleDetail(
+  analysis: Analysis,
+  { key }: { key: string },
+  task: Task,
+): Promise<SampleDetail | undefined> {
+  const { recording, names, locations, fields } = analysis;
+  const row = rowOfKey(recording, key);
+  if (row < 0) return undefined;
+  const previous = previousOf(recording, row);
+  const [record, previousRecord] = await Promise.all([
+    recordOf(recording, row),
+    previous < 0 ? undefined : recordOf(recording, previous),
+  ]);
+  const before = previousRecord && dumpsOf(analysis, previous, recording.locate(previousRecord, 0));
+  // The cursor is shared, so all is read from it before the next wait.
+  const cursor = recording.locate(record, 0);
+  const [dumps, counters, branches, words, wordBytes] = [
+    dumpsOf(analysis, row, cursor, before),
+    countersOf(recording, cursor),
+    branchesOf(cursor),
+    stackCopyOf(cursor),
+    stackWordBytes(cursor),
+  ];
+
+  const sources = [
+    'event',
+    'time',
+    'comm',
+    'pid',
+    'tid',
+    'cpu',
+    'period',
+    'ip',
+    'dso',
+    ...[...fields.values()].flatMap((field) => (field.isList ? [] : [field.key])),
+  ];
+  const [cells] = await cellsOf(await prepare(analysis, sources, task), sources, Uint32Array.of(row));
+  const trace = recording.samples.trace[row];
+  const mode = recording.traces.mode(trace);
+  const facts = cells.flatMap((cell, i) => (cell.text === undefined ? [] : [{ ...cell, name: sources[i] }]));
+  facts.splice(
+    facts.findIndex(({ name }) => name === 'period'),
+    0,
+    { name: 'mode', text: MODE_NAMES[mode] ?? String(mode), clause: mode === MODE.kernel ? 'kernel' : 'not kernel' },
+  );
+
+  const pointers = new Pointers(analysis);
+  for (const { registers } of dumps) {
+    const stackPointer = registers.find(({ roles }) => roles.includes('sp'))?.value;
+    for (const register of registers)
+      if (register.kind === 'scalar' && !register.bitFields)
+        register.pointer = await pointers.describe(row, register.value, stackPointer);
+  }
+  const describe = async (address: bigint): Promise<string> => (await pointers.describe(row, address)) ?? hex(address);
+  const leaf = recording.ownerOf(row).cursor.ipOffset ? locations.leaf(row) : undefined;
+  return {
+    key,
+    previousKey: previous < 0 ? undefined : sampleKey(recording, previous),
+    ...(leaf !== undefined && { code: names.describe(leaf), func: names.label(names.functionOf[leaf]) }),
+    facts,
+    dumps,
+    ...(await framesOf(analysis, row, record, task)),
+    counters,
+    branches: await Promise.all(
+      branches.map(async ({ from, to, flags }) => ({ from: await describe(from), to: await describe(to), flags })),
+    ),
+    stackCopy: {
+      wordBytes,
+      words,
+      pointers: await Promise.all(words.slice(0, STACK_WORDS_FOLLOWED).map((word) => pointers.describe(row, word))),
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { getOrCreate } from '../../columns/arrays';
+import type { Task } from '../../io/task';
+import type { Library } from '../../symbols/library';
+import { shellWord } from '../../values/format';
+import type { Analysis } from '../analysis';
+
+export interface LibraryStatus {
+  readonly path: string;
+  readonly buildId?: string;
+  readonly samples: number;
+  readonly unnamed: number;
+  readonly origin?: string;
+  readonly isByName?: boolean;
+  readonly refusal?: string;
+  /** What to run on the recording machine to get its names. */
+  readonly command: string;
+}
+
+function commandFor({ kind, path, buildId }: Library, hasFile: boolean, recordingName: string): string {
+  if (kind === 'kernel' || kind === 'module') return 'sudo cat /proc/kallsyms > kallsyms';
+  if (hasFile && buildId) return `debuginfod-find debuginfo ${buildId}`;
+  return path.startsWith('/') ? `cp ${shellWord(path)} .` : `perf archive ${shellWord(recordingName)}`;
+}
+
+/** The libraries that samples or stacks lie in, those with the most unnamed samples first. */
+export async function libraries(analysis: Analysis, _: object, task: Task): Promise<LibraryStatus[]> {
+  const { locations, names, recording } = analysis;
+  const leaves = await analysis.leaves(task);
+  const counts = new Float64Array(locations.count);
+  for (let row = 0; row < leaves.length; row++) counts[leaves[row]]++;
+  const totals = new Map<Library, { samples: number; unnamed: number }>();
+  counts.forEach((count, location) => {
+    const library = locations.mapping(location)?.library;
+    if (!library || library.kind === 'generated' || library.kind === 'memory') return;
+    const total = getOrCreate(totals, library, () => ({ samples: 0, unnamed: 0 }));
+    total.samples += count;
+    if (names.offsetOf[location] < 0) total.unnamed += count;
+  });
+  return [...totals]
+    .map(([library, total]) => {
+      const { image, ...binding } = names.bindings.get(library) ?? {};
+      return {
+        path: library.path,
+        buildId: library.buildId,
+        ...total,
+        ...binding,
+        command: commandFor(library, image !== undefined, recording.parts.name),
+      };
+    })
+    .sort((a, b) => b.unnamed - a.unnamed || b.samples - a.samples);
+}

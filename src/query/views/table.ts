@@ -1,0 +1,100 @@
+import { messageOf } from '../../io/errors';
+import type { Task } from '../../io/task';
+import type { Recording } from '../../recording/recording';
+import type { Analysis } from '../analysis';
+import { type Cell, cellsOf, prepare } from '../evaluate';
+import { compilerFor } from '../expression/compile';
+import type { Traits } from '../expression/node';
+import { ExpressionError, type Span } from '../expression/parse';
+import type { Selection, Sort } from '../selection';
+
+/** Names a sample by its record's position, which no sort or filter changes. A group's record has several rows. */
+export function sampleKey({ samples: { position } }: Recording, row: number): string {
+  let member = 0;
+  while (position[row - member - 1] === position[row]) member++;
+  return member ? `${position[row]}.${member}` : String(position[row]);
+}
+
+/** -1 if the recording has no such sample. */
+export function rowOfKey({ samples, count }: Recording, key: string): number {
+  const [position, member = 0] = key.split('.').map(Number);
+  const first = samples.position.indexOf(position);
+  return first >= 0 && first + member < count && samples.position[first + member] === position ? first + member : -1;
+}
+
+export interface Order {
+  readonly selection: Selection;
+  readonly sort?: Sort;
+}
+
+export interface Page {
+  readonly total: number;
+  readonly start: number;
+  readonly columns: readonly Checked[];
+  /** Asked for, as by a link from another file, and left out. */
+  readonly unknownColumns: readonly string[];
+  readonly rows: { readonly key: string; readonly cells: Cell[] }[];
+}
+
+export async function page(
+  analysis: Analysis,
+  question: Order & { columns: readonly string[]; start: number; count: number },
+  task: Task,
+): Promise<Page> {
+  const { recording } = analysis;
+  const { start } = question;
+  const checked = await check(analysis, { sources: [...new Set(question.columns)] });
+  const columns = checked.flatMap(({ source, error }) => (error ? [] : [source]));
+  const ordered = await analysis.selector.ordered(question.selection, question.sort, task);
+  const rows = ordered.subarray(start, start + question.count);
+  const table = await cellsOf(await prepare(analysis, columns, task), columns, rows);
+  const time = columns.indexOf('time');
+  table.forEach((cells, i) => {
+    if (cells[time]?.text) cells[time].text = (recording.elapsed(rows[i]) / 1e9).toFixed(6);
+  });
+  return {
+    total: ordered.length,
+    start,
+    columns: checked.filter(({ error }) => !error),
+    unknownColumns: question.columns.filter((source) => !columns.includes(source)),
+    rows: table.map((cells, i) => ({ key: sampleKey(recording, rows[i]), cells })),
+  };
+}
+
+/** The place of a sample in the table, or -1. */
+export async function indexOfSample(
+  analysis: Analysis,
+  { selection, sort, key }: Order & { key: string },
+  task: Task,
+): Promise<number> {
+  return (await analysis.selector.ordered(selection, sort, task)).indexOf(rowOfKey(analysis.recording, key));
+}
+
+export interface Checked extends Partial<Pick<Traits, 'kind' | 'style' | 'lanes' | 'isWhole'>> {
+  readonly source: string;
+  readonly error?: { readonly message: string; readonly span: Span; readonly suggestion?: string };
+}
+
+/** Compiles expressions without running them. */
+export async function check(
+  analysis: Analysis,
+  { sources, asFilter }: { sources: readonly string[]; asFilter?: boolean },
+): Promise<Checked[]> {
+  const compiler = await compilerFor(analysis, sources);
+  return sources.map((source) => {
+    try {
+      const { kind, style, lanes, isWhole } = asFilter ? compiler.condition(source) : compiler.value(source);
+      return { source, kind, style, lanes, isWhole };
+    } catch (error) {
+      if (!(error instanceof ExpressionError)) throw error;
+      return {
+        source,
+        error: {
+          message: messageOf(error),
+          span: { from: error.span.from, to: error.span.to },
+          suggestion: error.suggestion,
+        },
+      };
+    }
+  });
+}

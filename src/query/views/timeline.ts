@@ -1,0 +1,107 @@
+import { heaviest } from '../../columns/arrays';
+import type { Measure } from '../../format/eventNames';
+import type { Task } from '../../io/task';
+import type { Analysis } from '../analysis';
+import { timeBucket } from '../registers/scalarProfile';
+import type { Selection } from '../selection';
+
+export interface Strip {
+  readonly label: string;
+  readonly clause?: string;
+  /** Samples in each bucket: of the chosen event, and of those the ones that pass the filter. */
+  readonly all: Uint32Array;
+  readonly selected: Uint32Array;
+}
+
+export interface Timeline {
+  readonly whole: Strip;
+  readonly strips: Strip[];
+  readonly stripsLeftOut: number;
+  /** Records lost in each bucket. */
+  readonly lost: Float64Array;
+}
+
+const MAX_STRIPS = 64;
+
+interface Question {
+  readonly selection: Omit<Selection, 'range'>;
+  readonly span: readonly [number, number];
+  readonly buckets: number;
+  readonly by?: 'tid' | 'cpu';
+}
+
+export async function timeline(
+  { recording, selector }: Analysis,
+  { selection, span, buckets, by }: Question,
+  task: Task,
+): Promise<Timeline> {
+  const { contexts, samples } = recording;
+  const all = await selector.rows({ event: selection.event, filter: '' }, task);
+  const selected = await selector.rows(selection, task);
+  const strip = (label: string, clause?: string): Strip => ({
+    label,
+    clause,
+    all: new Uint32Array(buckets),
+    selected: new Uint32Array(buckets),
+  });
+  const whole = strip('All');
+  const stripOfContext: (Strip | undefined)[] = new Array(contexts.count).fill(undefined);
+  const strips: Strip[] = [];
+  let stripsLeftOut = 0;
+  if (by) {
+    const keys = [...new Set(Array.from(stripOfContext, (_, context) => contexts[by](context)))].sort((a, b) => a - b);
+    const indexOfKey = new Map(keys.map((key, index) => [key, index]));
+    const keyOfContext = Uint32Array.from(stripOfContext, (_, context) => indexOfKey.get(contexts[by](context)) ?? 0);
+    const counts = new Float64Array(keys.length);
+    for (let i = 0; i < all.length; i++) counts[keyOfContext[samples.context[all[i]]]]++;
+    const shown = heaviest(counts, MAX_STRIPS);
+    if (by === 'cpu') shown.sort((a, b) => a - b);
+    stripsLeftOut = counts.filter(Boolean).length - shown.length;
+    const nameOf = (tid: number): string =>
+      recording.threadNames.names.strings[recording.threadNames.at(tid, Infinity)];
+    strips.push(
+      ...shown.map((index) =>
+        strip(by === 'cpu' ? `cpu ${keys[index]}` : `${nameOf(keys[index])} ${keys[index]}`, `${by} == ${keys[index]}`),
+      ),
+    );
+    for (const [context, index] of keyOfContext.entries()) stripOfContext[context] = strips[shown.indexOf(index)];
+  }
+  const count = (rows: Uint32Array, series: 'all' | 'selected'): void => {
+    const [total, from, to] = [whole[series], ...span];
+    const ofContext = stripOfContext.map((each) => each?.[series]);
+    for (let i = 0; i < rows.length; i++) {
+      const elapsed = recording.elapsed(rows[i]);
+      if (elapsed < from || elapsed > to) continue;
+      const bucket = timeBucket(elapsed, span, buckets);
+      const own = by && ofContext[samples.context[rows[i]]];
+      total[bucket]++;
+      if (own) own[bucket]++;
+    }
+  };
+  count(all, 'all');
+  if (selected !== all) count(selected, 'selected');
+  else for (const each of [whole, ...strips]) each.selected.set(each.all);
+  const lost = new Float64Array(buckets);
+  for (const loss of recording.sideband.losses) {
+    const elapsed = Math.max(0, Math.min(recording.duration, recording.elapsedOfRecord(loss)));
+    if (elapsed >= span[0] && elapsed <= span[1]) lost[timeBucket(elapsed, span, buckets)] += loss.count;
+  }
+  return { whole, strips, stripsLeftOut, lost };
+}
+
+export interface SelectionSize {
+  readonly samples: number;
+  /** The event that the weighted views show, and the selected samples of other events, which they leave out. */
+  readonly event?: string;
+  readonly measure?: Measure;
+  readonly leftOut: number;
+}
+
+export async function selectionSize(
+  { selector }: Analysis,
+  { selection }: { selection: Selection },
+  task: Task,
+): Promise<SelectionSize> {
+  const { rows, choice, leftOut } = await selector.profile(selection, task);
+  return { samples: rows.length + leftOut, event: choice?.label, measure: choice?.measure, leftOut };
+}

@@ -1,0 +1,67 @@
+import type { Task } from '../../io/task';
+import { STACK_ENDS } from '../../symbols/unwind/frameState';
+import type { Analysis } from '../analysis';
+import { type CallTree, ROOT } from '../callTree';
+import { Tally, weightOf } from '../grouping';
+
+/** A call tree with the amounts of some rows. */
+export interface WeighedTree {
+  readonly tree: CallTree;
+  readonly self: Tally;
+  readonly total: Tally;
+  /** By `END`. */
+  readonly ends: Tally;
+  /** The nodes that have samples, as lists of children; 0 ends a list. */
+  readonly firstChild: Uint32Array;
+  readonly nextSibling: Uint32Array;
+}
+
+const weighed = new WeakMap<Uint32Array, WeighedTree>();
+
+export async function weigh(analysis: Analysis, rows: Uint32Array, task: Task): Promise<WeighedTree> {
+  const tree = await analysis.callTree(task);
+  const known = weighed.get(rows);
+  if (known?.tree === tree) return known;
+  const { sites } = tree;
+  const bySite = new Tally(sites.count);
+  for (let i = 0; i < rows.length; i++) bySite.add(sites.ofRow[rows[i]], weightOf(analysis.recording, rows[i]));
+  const [self, total, ends] = [new Tally(tree.count), new Tally(tree.count), new Tally(STACK_ENDS.length)];
+  for (let site = 0; site < sites.count; site++) {
+    self.add(tree.nodeOfSite[site], bySite.weights[site], bySite.samples[site]);
+    ends.add(sites.end(site), bySite.weights[site], bySite.samples[site]);
+  }
+  const [firstChild, nextSibling] = [new Uint32Array(tree.count), new Uint32Array(tree.count)];
+  for (let node = tree.count - 1; node > ROOT; node--) {
+    total.add(node, self.weights[node], self.samples[node]);
+    if (total.samples[node] === 0) continue;
+    const parent = tree.parent(node);
+    total.add(parent, total.weights[node], total.samples[node]);
+    nextSibling[node] = firstChild[parent];
+    firstChild[parent] = node;
+  }
+  const result = { tree, self, total, ends, firstChild, nextSibling };
+  weighed.set(rows, result);
+  return result;
+}
+
+/** Self and total amounts by a key of each node. A key that recurs on a stack counts once. */
+export function totalsBy(
+  { tree, self, total, firstChild, nextSibling }: WeighedTree,
+  keyCount: number,
+  keyOf: (node: number) => number,
+): { self: Tally; total: Tally } {
+  const sums = { self: new Tally(keyCount), total: new Tally(keyCount) };
+  const onPath = new Uint32Array(keyCount);
+  for (let node = firstChild[ROOT]; node !== ROOT; ) {
+    const key = keyOf(node);
+    sums.self.add(key, self.weights[node], self.samples[node]);
+    if (onPath[key]++ === 0) sums.total.add(key, total.weights[node], total.samples[node]);
+    let next = firstChild[node];
+    for (; next === ROOT && node !== ROOT; node = tree.parent(node)) {
+      onPath[keyOf(node)]--;
+      next = nextSibling[node];
+    }
+    node = next;
+  }
+  return sums;
+}
