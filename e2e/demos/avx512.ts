@@ -1,0 +1,125 @@
+import { execFileSync } from 'node:child_process';
+import { MARKER, PerfWriter, seededRandom, vectorOf, X86_GPRS } from '../support/perfWriter';
+
+const SAMPLES = 1500;
+const PARTICLES = 1003;
+const [SPEEDS, POSITIONS, STACK] = [0x7f3a5c200040n, 0x7f3a5c400040n, 0x7ffd4e6c9a38n];
+
+/** The recording of `particles`, as a machine with AVX-512 would have made it. */
+export function avx512Recording(binary: string) {
+  const listing = execFileSync('objdump', ['-d', '-Mintel', '--no-show-raw-insn', binary], { encoding: 'utf8' });
+  const addressOf = (line: string) => BigInt(`0x${line.trim().split(':')[0]}`);
+  const lines = (name: string) => listing.split(`<${name}>:\n`)[1].split('\n\n')[0].trim().split('\n');
+  const masked = (name: string) =>
+    lines(name)
+      .filter((line) => line.includes('{k'))
+      .map(addressOf);
+  const returnTo = (name: string) => addressOf(lines('_start').find((line) => line.includes(`<${name}>`))) + 5n;
+  const buildId = /Build ID: (\w+)/.exec(execFileSync('readelf', ['-n', binary], { encoding: 'utf8' }))[1];
+  const random = seededRandom(512);
+  const floats = (make: (lane: number) => number) => Float32Array.from({ length: 16 }, (_, lane) => make(lane));
+  const maskOf = (lanes: ArrayLike<number>, test: (value: number) => boolean) =>
+    Array.from(lanes).reduce((mask, value, lane) => mask | (BigInt(test(value)) << BigInt(lane)), 0n);
+  const writer = new PerfWriter({
+    host: 'generated-demo',
+    command: 'generated, as if by: perf record -g -e cycles -Iax,…,zmm,opmask ./particles',
+    events: [
+      {
+        name: 'cycles:P',
+        type: 0,
+        period: 3_000_000,
+        fields: ['ip', 'tid', 'time', 'cpu', 'chain', 'intr'],
+        intrMask: X86_GPRS,
+        vectorQwords: 8,
+        vectors: 2n ** 32n - 1n,
+        predicates: 0xff,
+      },
+    ],
+  });
+  const steps = {
+    advance_positions: (index: number) => {
+      const left = Math.min(16, PARTICLES - index);
+      const lanes = (scale: number) => floats((lane) => (lane < left ? scale * (random() - 0.3) : 0));
+      return { zmm0: lanes(400), zmm1: lanes(30), k1: (1n << BigInt(left)) - 1n };
+    },
+    apply_drag: () => {
+      const speeds = floats(() => 30 * random());
+      return { zmm0: speeds, zmm1: speeds, k1: maskOf(speeds, (speed) => speed > 12) };
+    },
+    resolve_collisions: () => {
+      const distances = floats(() => 0.05 + 20 * random());
+      return {
+        zmm0: distances.map((distance) => (distance < 2 ? Math.sqrt(distance) : 0)),
+        zmm1: distances,
+        k1: maskOf(distances, (distance) => distance < 2),
+      };
+    },
+    count_digits: () => {
+      const text = Uint8Array.from(
+        Buffer.from(Array.from({ length: 12 }, () => (400 * random()).toFixed(2)).join(', ')).subarray(0, 64),
+      );
+      return {
+        zmm0: text.map((byte) => Math.max(0, byte - 48)),
+        zmm1: text,
+        k1: 0xffffn,
+        k2: maskOf(text, (byte) => byte >= 48),
+      };
+    },
+  };
+  const records = [
+    writer.comm({ pid: 4120, name: 'particles' }),
+    writer.mmap({ pid: 4120, start: 0x401000, length: 0x1000, offset: 0x1000, path: '/opt/demo/particles', buildId }),
+  ];
+  let k2 = 0n;
+  for (let i = 0; i < SAMPLES; i++) {
+    const pick = random() + 0.15 * Math.sin(i / 90);
+    const name =
+      i < 90 ? 'count_digits' : pick < 0.38 ? 'advance_positions' : pick < 0.62 ? 'apply_drag' : 'resolve_collisions';
+    const index = 16 * Math.floor(random() * Math.ceil(PARTICLES / 16));
+    const state = steps[name](index);
+    k2 = state.k2 ?? k2;
+    const ip = masked(name)[Math.floor(Math.sqrt(random()) * masked(name).length)];
+    const constants = [0.016, 12, 0.985, 2].map((value) => vectorOf(floats(() => value)));
+    const vectors = [
+      vectorOf(state.zmm0),
+      vectorOf(state.zmm1),
+      ...constants,
+      vectorOf(new Uint8Array(64).fill(48)),
+      ...Array(25).fill(0n),
+    ];
+    const values = [
+      index,
+      PARTICLES,
+      0,
+      PARTICLES,
+      SPEEDS,
+      POSITIONS,
+      STACK + 40n,
+      STACK,
+      ip,
+      0x287,
+      0x33,
+      0x2b,
+      0,
+      0,
+      0x22,
+      0x246,
+      Math.floor(i / 6),
+      0,
+      0,
+      0,
+    ];
+    const intr = { values, vectors, predicates: [0n, state.k1, k2, 0n, 0n, 0n, 0n, 0n] };
+    records.push(
+      writer.sample({
+        pid: 4120,
+        cpu: 3,
+        time: 81e12 + i * 1e6 + Math.floor(4e4 * random()),
+        ip,
+        chain: [MARKER.user, ip, returnTo(name)],
+        intr,
+      }),
+    );
+  }
+  return writer.file(records);
+}

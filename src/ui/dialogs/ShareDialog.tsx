@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { plural } from '../../values/format';
+import { appHtml } from '../state/appHtml';
+import { saveBlob } from '../state/files';
+import { call, reportFailure } from '../state/session';
+import { showDialog, useStore, useSummary } from '../state/store';
+import { encodeLink } from '../state/view';
+import { Command } from '../widgets/Command';
+import { Facts } from '../widgets/Layout';
+
+export function ShareDialog(): ReactNode {
+  const { name, facts, registers, events } = useSummary();
+  const [view, file] = [useStore((state) => state.view), useStore((state) => state.file)];
+  const fact = (label: string): string => facts.find((each) => each.label === label)?.value ?? 'not in the file';
+  const copies = events.flatMap(({ settings }) => settings).find(([label]) => label === 'Stack copy')?.[1];
+  const pack = async (): Promise<void> => {
+    showDialog();
+    const html = await appHtml();
+    saveBlob(await call((engine, id) => engine.pack(id, html)).result, `${name}-site.zip`);
+  };
+  return (
+    <>
+      <h3>A link to this view</h3>
+      <Command text={new URL(encodeLink({ view, file }), location.href).href} label="Copy the link" />
+      <p className="dim">
+        {file
+          ? `The link does not hold the recording. Whoever opens it is asked for ${name}, and then sees this view.`
+          : 'Whoever can reach this address sees the same view.'}
+      </p>
+      <h3>A site for any static host</h3>
+      <p>
+        The zip holds the app, the whole recording, and the names that it needs, but no binaries. Whoever can open it
+        sees:
+      </p>
+      <Facts
+        facts={[
+          [
+            'Register values',
+            registers.length > 0
+              ? `${plural(registers.length, 'register')} in each sample, which can hold keys and other data`
+              : 'none',
+          ],
+          ['Stack copies', copies ? `up to ${copies} of memory in each sample` : 'none'],
+          ['Paths', 'of every mapped file, with the names of threads and functions'],
+          ['Command line', <code key="command">{fact('Command line')}</code>],
+          ['Host name', fact('Host name')],
+        ]}
+      />
+      <div className="row">
+        <span className="spacer" />
+        <button type="button" className="button primary" onClick={() => pack().catch(reportFailure)}>
+          Save the site as a zip
+        </button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import type { LibraryStatus } from '../../query/views/libraries';
+import { formatShare, plural, shellWord } from '../../values/format';
+import { addSymbols } from '../state/session';
+import { useSummary } from '../state/store';
+import { useAnswer } from '../state/useAnswer';
+import { Command } from '../widgets/Command';
+import { FilePicker } from '../widgets/FilePicker';
+import { Answered } from '../widgets/Layout';
+
+const LIBRARIES_SHOWN = 100;
+
+function Library({
+  library: { path, samples, unnamed, origin, isByName, refusal, command },
+  total,
+}: {
+  library: LibraryStatus;
+  total: number;
+}): ReactNode {
+  return (
+    <section className="card" aria-label={path}>
+      <div className="row">
+        <code className="clip spacer" title={path}>
+          {path}
+        </code>
+        <span className="number">
+          {unnamed > 0
+            ? `${formatShare(unnamed, total)} of samples unnamed`
+            : samples > 0
+              ? `${plural(samples, 'sample')}, all named`
+              : 'in stacks only'}
+        </span>
+      </div>
+      {origin && (
+        <p className="dim">
+          From {origin}
+          {isByName && '. The recording has no build id to check it by, so it was matched by name'}.
+        </p>
+      )}
+      {refusal && (
+        <p className="nan" role="alert">
+          {refusal}
+        </p>
+      )}
+      {(unnamed > 0 || !origin) && <Command text={command} />}
+    </section>
+  );
+}
+
+export function SymbolsDialog(): ReactNode {
+  const { sampleCount, name } = useSummary();
+  const answer = useAnswer('libraries', {});
+  return (
+    <>
+      <p>
+        Drop binaries, debug files, vmlinux, kallsyms, perf-PID.map, a perf archive or a folder of them. They are read
+        here and go nowhere. On the recording machine, this collects them all:
+      </p>
+      <Command text={`perf archive ${shellWord(name)}`} />
+      <div className="row">
+        <FilePicker label="Add files" onPick={addSymbols} />
+        <FilePicker label="Add a folder" isFolder onPick={addSymbols} />
+      </div>
+      <Answered answer={answer}>
+        {(libraries) => (
+          <>
+            {libraries.slice(0, LIBRARIES_SHOWN).map((library) => (
+              <Library key={`${library.path} ${library.buildId}`} library={library} total={sampleCount} />
+            ))}
+            {libraries.length === 0 && (
+              <p className="dim">No sample lies in a mapping that the recording lists, so there is nothing to name.</p>
+            )}
+          </>
+        )}
+      </Answered>
+    </>
+  );
+}

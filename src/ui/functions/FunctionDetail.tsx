@@ -1,0 +1,128 @@
+import { type ReactNode, useState } from 'react';
+import { formatCount, formatShare, quoted } from '../../values/format';
+import { Arguments } from '../registers/Arguments';
+import { narrow, setView, showDialog, useSelection, useSummary } from '../state/store';
+import { useAnswer } from '../state/useAnswer';
+import { BarList } from '../widgets/Bars';
+import { Segmented } from '../widgets/Choice';
+import { Answered, Card, Empty, Table } from '../widgets/Layout';
+import { Narrow, ValueChips } from '../widgets/Values';
+
+function Relatives({ func }: { func: string }): ReactNode {
+  const answer = useAnswer('relatives', { selection: useSelection(), label: func });
+  return (
+    <Answered answer={answer}>
+      {({ callers, callees, total }) =>
+        (
+          [
+            ['Callers', callers, 'Nothing calls it in these stacks.'],
+            ['Callees', callees, 'It calls nothing in these stacks.'],
+          ] as const
+        ).map(([title, bars, none]) => (
+          <Card key={title} title={title}>
+            {bars.length > 0 ? (
+              <BarList bars={bars} whole={total.weight} onPick={({ label }) => setView({ func: label })} />
+            ) : (
+              <p className="dim">{none}</p>
+            )}
+          </Card>
+        ))
+      }
+    </Answered>
+  );
+}
+
+function Annotation({ func }: { func: string }): ReactNode {
+  const answer = useAnswer('annotate', { selection: useSelection(), label: func });
+  return (
+    <div className="scroll annotation">
+      <Answered answer={answer}>
+        {({ instructions, whole, missing }) =>
+          missing ? (
+            <Empty title="No instructions to show">
+              {missing}{' '}
+              <button type="button" className="link" onClick={() => showDialog('symbols')}>
+                Symbols
+              </button>
+            </Empty>
+          ) : (
+            <Table
+              label="Instructions"
+              headings={['Share', 'At', 'Instruction, and top values of its inputs', 'Source']}
+              numeric={[0, 1]}
+            >
+              {instructions.map(({ offset, mnemonic, operands, samples, weight, clause, values, source }, i) => (
+                <tr key={offset} className={samples > 0 ? undefined : 'dim'}>
+                  <td
+                    className="number heat"
+                    style={{ backgroundSize: `${(100 * weight) / whole.weight}% 18px` }}
+                    title={`${formatCount(samples)} samples`}
+                  >
+                    {samples > 0 && <Narrow clause={clause}>{formatShare(weight, whole.weight)}</Narrow>}
+                  </td>
+                  <td className="number mono faint">{offset}</td>
+                  <td className="grow mono">
+                    {mnemonic} {operands}
+                    {values.map(({ name, top }) => (
+                      <div key={name} className="clip">
+                        <span className="dim">{name}</span>{' '}
+                        <ValueChips
+                          values={top.map((value) => ({
+                            ...value,
+                            clause: value.clause && `${clause} and ${value.clause}`,
+                          }))}
+                          whole={weight}
+                        />
+                      </div>
+                    ))}
+                  </td>
+                  <td className="dim">{source !== instructions[i - 1]?.source && source}</td>
+                </tr>
+              ))}
+            </Table>
+          )
+        }
+      </Answered>
+    </div>
+  );
+}
+
+export function FunctionDetail({ func }: { func: string }): ReactNode {
+  const { hasStacks, registers } = useSummary();
+  const [part, setPart] = useState<'Calls' | 'Annotate'>('Calls');
+  const show = (tab: 'samples' | 'registers', clause = `func == ${quoted(func)}`): void =>
+    narrow(clause, { tab, register: undefined, func });
+  return (
+    <section className="pane" aria-label="Function">
+      <div className="toolbar">
+        <h2 className="mono clip spacer function-name" title={func}>
+          {func}
+        </h2>
+        <button type="button" className="button" onClick={() => show('samples')}>
+          Its samples
+        </button>
+        {registers.length > 0 && (
+          <button type="button" className="button" onClick={() => show('registers')}>
+            Its registers
+          </button>
+        )}
+        <Segmented label="Details" value={part} choices={['Calls', 'Annotate']} onChange={setPart} />
+      </div>
+      {part === 'Annotate' ? (
+        <Annotation func={func} />
+      ) : (
+        <div className="scroll cards on-page">
+          {hasStacks && <Relatives func={func} />}
+          <Arguments func={func} />
+          {!hasStacks && (
+            <Card title="Callers and callees">
+              <p className="dim">
+                This recording has no call stacks. Record with perf record -g, or --call-graph dwarf.
+              </p>
+            </Card>
+          )}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,129 @@
+import './functions.css';
+import { ArrowDown, Rows3 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { FunctionRow } from '../../query/views/functions';
+import { formatCount } from '../../values/format';
+import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
+import { useAnswer } from '../state/useAnswer';
+import { Segmented } from '../widgets/Choice';
+import { IconButton } from '../widgets/IconButton';
+import { Answered, Empty, Split, Table } from '../widgets/Layout';
+import { roving } from '../widgets/roving';
+import { Meter } from '../widgets/Values';
+import { FunctionDetail } from './FunctionDetail';
+
+const GROUPS = [
+  ['func', 'Function'],
+  ['dso', 'Library'],
+  ['tid', 'Thread'],
+  ['code', 'Instruction'],
+] as const;
+
+export function SearchBox({ label }: { label: string }): ReactNode {
+  const search = useView('search') ?? '';
+  return (
+    <input
+      type="search"
+      className="field search"
+      aria-label={label}
+      placeholder={label}
+      value={search}
+      onChange={({ target }) => setView({ search: target.value })}
+    />
+  );
+}
+
+export function FunctionsView(): ReactNode {
+  const { hasStacks } = useSummary();
+  const [by = 'func', search = '', chosen] = [useView('group'), useView('search'), useView('func')];
+  const [sortsByTotal, setSortsByTotal] = useState(false);
+  const answer = useAnswer('functionList', { selection: useSelection(), by, sortsByTotal, search });
+  const isByFunction = answer.asked?.by === 'func';
+  const func = chosen ?? (isByFunction ? answer.value?.rows[0]?.label : undefined);
+  const hasTotals = hasStacks && answer.value?.rows[0]?.total !== undefined;
+  const sortButton = (label: string, isTotal: boolean): ReactNode => (
+    <button
+      type="button"
+      className="row sort"
+      disabled={!hasTotals}
+      aria-pressed={sortsByTotal === isTotal}
+      onClick={() => setSortsByTotal(isTotal)}
+    >
+      {label} {hasTotals && sortsByTotal === isTotal && <ArrowDown size={12} />}
+    </button>
+  );
+  const showSamples = ({ clause, self, label }: FunctionRow): void =>
+    narrow(self.samples === 0 && isByFunction ? `stack == ${JSON.stringify(label)}` : clause, { tab: 'samples' });
+  const list = (
+    <div className="pane">
+      <div className="toolbar">
+        <Segmented label="Group by" value={by} choices={GROUPS} onChange={(group) => setView({ group })} />
+        <span className="spacer" />
+        <SearchBox label="Search" />
+      </div>
+      <div className="scroll">
+        <Answered answer={answer}>
+          {({ rows, count, whole }) => (
+            <div>
+              <Table
+                label="Functions"
+                headings={[
+                  sortButton('Self', false),
+                  ...(hasTotals ? [sortButton('Total', true)] : []),
+                  'Samples',
+                  'Name',
+                  'Show',
+                ]}
+                numeric={[hasTotals ? 2 : 1]}
+              >
+                {rows.map((row, i) => (
+                  <tr
+                    key={`${row.label} ${row.detail}`}
+                    className="clickable"
+                    aria-current={isByFunction && row.label === func}
+                  >
+                    <td>
+                      <Meter part={row.self.weight} whole={whole.weight} />
+                    </td>
+                    {hasTotals && (
+                      <td className="total">
+                        <Meter part={row.total?.weight ?? 0} whole={whole.weight} />
+                      </td>
+                    )}
+                    <td className="number dim">{formatCount(row.self.samples)}</td>
+                    <td className="grow" title={`${row.label}\n${row.detail}`}>
+                      <button
+                        type="button"
+                        className="mono clip"
+                        {...roving(i === 0)}
+                        onClick={() => (isByFunction ? setView({ func: row.label }) : narrow(row.clause))}
+                      >
+                        {row.label}
+                      </button>{' '}
+                      <small className="dim">{row.detail}</small>
+                    </td>
+                    <td>
+                      <IconButton
+                        label={`Samples of ${row.label}`}
+                        icon={Rows3}
+                        tabIndex={-1}
+                        onClick={() => showSamples(row)}
+                      />
+                    </td>
+                  </tr>
+                ))}
+              </Table>
+              {rows.length === 0 && <Empty title={`No name contains “${search}”`} />}
+              {count > rows.length && (
+                <p className="toolbar dim">
+                  {formatCount(count - rows.length)} lighter ones are not shown. Search to find them.
+                </p>
+              )}
+            </div>
+          )}
+        </Answered>
+      </div>
+    </div>
+  );
+  return by === 'func' ? <Split main={list} side={func && <FunctionDetail func={func} />} sideSize="50%" /> : list;
+}

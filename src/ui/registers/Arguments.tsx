@@ -1,0 +1,114 @@
+import { type ReactNode, use } from 'react';
+import type { Selection } from '../../query/selection';
+import { plural, quoted, shellWord } from '../../values/format';
+import { SelectionContext } from '../shell/ShareNote';
+import { joinClauses, narrow, setView, useSelection, useSummary, useView } from '../state/store';
+import { useAnswer } from '../state/useAnswer';
+import { Checkbox } from '../widgets/Choice';
+import { Command } from '../widgets/Command';
+import { Answered, Card } from '../widgets/Layout';
+import { TopValues } from './TopValues';
+
+const VALUES_SHOWN = 8;
+
+function Argument({
+  role,
+  name,
+  source,
+  selection,
+  clause,
+}: {
+  role: string;
+  name: string;
+  source: string;
+  selection: Selection;
+  clause: string;
+}): ReactNode {
+  const answer = useAnswer('topValues', { selection, source, limit: VALUES_SHOWN });
+  return (
+    <section aria-label={role} className="argument">
+      <Answered answer={answer}>
+        {(top) => (
+          <>
+            <header className="row">
+              <strong>{role}</strong>
+              <button
+                type="button"
+                className="link mono"
+                title={`All values of ${name} in this function`}
+                onClick={() => narrow(clause, { tab: 'registers', register: source })}
+              >
+                {name}
+              </button>
+              <span className="dim">{plural(top.distinct, 'distinct value')}</span>
+            </header>
+            <TopValues top={top} onPick={(bar) => narrow(`${clause} and ${bar.clause}`)} />
+          </>
+        )}
+      </Answered>
+    </section>
+  );
+}
+
+function ProbeRecipe({ func, selection }: { func: string; selection: Selection }): ReactNode {
+  const library = useAnswer('topValues', { selection, source: 'dso', limit: 1 }).value?.values[0]?.text;
+  if (!library || /\+0x|^\[/.test(func)) return null;
+  const target = library.startsWith('/') && !library.includes('.ko') ? `-x ${shellWord(library)} ` : '';
+  return (
+    <Command
+      text={`perf probe ${target}${shellWord(`perflens:call=${func}`)} && perf record -e perflens:call ${target ? '--user-regs' : '-I'} ./app`}
+    />
+  );
+}
+
+/** The argument registers of one function, by the architecture's calling convention. */
+export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode }): ReactNode {
+  const { registers, entryClause } = useSummary();
+  const [whole, atEntry = false, measure] = [useSelection(), useView('atEntry'), use(SelectionContext)?.measure];
+  const inFunction = `func == ${quoted(func)}`;
+  const clause = atEntry ? `${inFunction} and ${entryClause}` : inFunction;
+  const selection = { ...whole, filter: joinClauses(whole.filter, clause) };
+  const count = useAnswer('selectionSize', { selection }).value?.samples;
+  const args = registers
+    .flatMap((register) =>
+      register.roles.filter((role) => role.startsWith('arg')).map((role) => ({ ...register, role })),
+    )
+    .sort((a, b) => a.role.localeCompare(b.role));
+  if (registers.length === 0) return null;
+  return (
+    <Card title="Arguments" isWide tools={chooser}>
+      {args.length === 0 ? (
+        <p className="dim">No argument register was sampled. On i386, arguments are passed on the stack.</p>
+      ) : (
+        <>
+          <div className="row wrap">
+            <Checkbox label="At function entry only" isOn={atEntry} onChange={(isOn) => setView({ atEntry: isOn })} />
+            <span className="dim">{count !== undefined && plural(count, 'sample')}</span>
+          </div>
+          {count === 0 ? (
+            <p className="dim">
+              No selected sample was taken {atEntry ? 'at the first instruction of' : 'in'} this function.
+            </p>
+          ) : (
+            <div className="arguments">
+              {args.map(({ role, name, source }) => (
+                <Argument key={role} role={role} name={name} source={source} selection={selection} clause={clause} />
+              ))}
+            </div>
+          )}
+          {measure === 'calls' ? (
+            <p className="dim">Each sample of this event is one call, so these are shares of calls.</p>
+          ) : (
+            <>
+              <p className="dim">
+                These are shares of {measure}, not of calls, and past its entry a function may reuse these registers.
+                For true figures per call:
+              </p>
+              <ProbeRecipe func={func} selection={{ ...whole, filter: inFunction }} />
+            </>
+          )}
+        </>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,82 @@
+import './registers.css';
+import { ArrowLeft, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useColumnSources } from '../samples/useColumns';
+import { setView, useSummary, useView } from '../state/store';
+import { Segmented } from '../widgets/Choice';
+import { Empty } from '../widgets/Layout';
+import { roving } from '../widgets/roving';
+import { MaskPage } from './MaskPage';
+import { Overview } from './Overview';
+import { ScalarPage } from './ScalarPage';
+import { VectorPage } from './VectorPage';
+
+const PAGES = { scalar: ScalarPage, vector: VectorPage, mask: MaskPage };
+
+export function RegistersView(): ReactNode {
+  const { registers } = useSummary();
+  const [source, lanes, columns] = [useView('register'), useView('lanes'), useColumnSources()];
+  if (registers.length === 0) {
+    return (
+      <Empty title="This recording has no registers" command="perf record -g -I --user-regs ./app">
+        perf stores them only when asked: -I for the state where each sample hit, --user-regs for user mode.
+      </Empty>
+    );
+  }
+  if (!source) return <Overview />;
+  const bare = source.replace(/^(intr|user)\./, '');
+  const register = registers.find((each) => each.source === bare);
+  const Page = PAGES[register?.kind ?? 'scalar'];
+  const column =
+    register?.kind === 'vector' ? `${source}.${lanes && lanes !== 'hex' && lanes !== 'text' ? lanes : 'f32'}` : source;
+  const addColumn = (): void =>
+    setView({
+      tab: 'samples',
+      columns: [...new Set([...columns.slice(0, columns.indexOf('code') + 1), column, ...columns])],
+    });
+  return (
+    <div className="registers">
+      <nav aria-label="Registers" data-roving>
+        {registers.map(({ name, source: own, roles }, i) => (
+          <button
+            key={name}
+            type="button"
+            {...roving(register ? own === bare : i === 0)}
+            aria-current={own === bare}
+            onClick={() => setView({ register: own })}
+          >
+            <code>{name}</code> <small className="dim">{roles.at(-1)}</small>
+          </button>
+        ))}
+      </nav>
+      <div className="pane on-page">
+        <div className="toolbar">
+          <button type="button" className="button quiet" onClick={() => setView({ register: undefined })}>
+            <ArrowLeft size={15} /> All registers
+          </button>
+          <h2 className="mono">{register?.name ?? source}</h2>
+          {register?.roles.map((role) => (
+            <span key={role} className="tag">
+              {role}
+            </span>
+          ))}
+          {register && register.dumps.length > 1 && (
+            <Segmented
+              label="Dump"
+              value={source.startsWith('user.') ? 'user' : 'intr'}
+              choices={['intr', 'user']}
+              onChange={(dump) => setView({ register: dump === 'user' ? `user.${bare}` : bare })}
+            />
+          )}
+          <span className="spacer" />
+          <button type="button" className="button quiet" onClick={addColumn}>
+            <Plus size={15} /> Show in the table
+          </button>
+        </div>
+        <div className="scroll cards">
+          <Page key={source} source={source} />
+        </div>
+      </div>
+    </div>
+  );
+}

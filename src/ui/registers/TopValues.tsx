@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import type { Bar } from '../../query/registers/histogram';
+import type { TopValues as Answer } from '../../query/registers/scalarProfile';
+import { BarList } from '../widgets/Bars';
+import { decimalOf } from '../widgets/Values';
+
+function inDecimal(text = ''): string | undefined {
+  const decimal = decimalOf(text);
+  return decimal && decimal.length > 1 ? `= ${decimal}` : undefined;
+}
+
+export function TopValues({
+  top: { values, present },
+  onPick,
+}: {
+  top: Answer;
+  onPick?: (bar: Bar) => void;
+}): ReactNode {
+  const bars = values.map((value) => ({
+    ...value,
+    label: value.text ?? '',
+    note: value.pointer ? `→ ${value.pointer}` : inDecimal(value.text),
+  }));
+  return <BarList bars={bars} whole={present.weight} onPick={onPick} />;
+}

@@ -1,0 +1,101 @@
+import { ArrowDown, ArrowUp, Pin, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ExpressionBox } from '../filter/ExpressionBox';
+import { setView, useSummary, useView } from '../state/store';
+import { IconButton } from '../widgets/IconButton';
+import { roving } from '../widgets/roving';
+import { useColumnSources, usePinned } from './useColumns';
+
+export function ColumnPicker(): ReactNode {
+  const { words, registers } = useSummary();
+  const [columns, pinned, lanes, sort] = [useColumnSources(), usePinned(), useView('lanes'), useView('sort')];
+  const toggled = (list: readonly string[], source: string): string[] =>
+    list.includes(source) ? list.filter((each) => each !== source) : [...list, source];
+  // A new column goes where it can be seen, after the code.
+  const add = (source: string): void => {
+    const at = columns.indexOf('code') + 1 || columns.length;
+    if (!columns.includes(source)) setView({ columns: columns.toSpliced(at, 0, source) });
+  };
+  const remove = (source: string): void =>
+    setView({ columns: toggled(columns, source), ...(sort?.by === source && { sort: undefined }) });
+  const move = (from: number, by: number): void =>
+    setView({ columns: columns.with(from, columns[from + by]).with(from + by, columns[from]) });
+  const laneType = lanes === 'hex' || lanes === 'text' ? '' : `.${lanes ?? 'f32'}`;
+  const groups = {
+    Sample: words.filter(({ group }) => group === 'sample').map(({ name }) => name),
+    Registers: registers.map(({ source, kind }) => (kind === 'vector' ? source + laneType : source)),
+    'User dump': registers
+      .filter(({ dumps }) => dumps.length > 1)
+      .map(({ source, kind }) => `user.${source}${kind === 'vector' ? laneType : ''}`),
+  };
+  return (
+    <div className="column-picker">
+      <section>
+        <ExpressionBox
+          label="Computed column"
+          placeholder="A computed column: type it, then Enter"
+          onSubmit={(source) => source && add(source)}
+        />
+        {Object.entries(groups).map(
+          ([title, sources]) =>
+            sources.length > 0 && (
+              <div key={title} data-roving>
+                <h3>{title}</h3>
+                {sources.map((source, i) => (
+                  <button
+                    key={source}
+                    type="button"
+                    className="chip mono"
+                    {...roving(i === 0)}
+                    aria-pressed={columns.includes(source)}
+                    onClick={() => (columns.includes(source) ? remove(source) : add(source))}
+                  >
+                    {source}
+                  </button>
+                ))}
+              </div>
+            ),
+        )}
+      </section>
+      <section>
+        <div className="row">
+          <h3 className="spacer">Shown</h3>
+          <button
+            type="button"
+            className="link"
+            onClick={() => setView({ columns: undefined, pinned: undefined, widths: undefined })}
+          >
+            Reset
+          </button>
+        </div>
+        <ol data-roving={4}>
+          {columns.map((source, i) => (
+            <li key={source} className="row">
+              <code className="clip spacer">{source}</code>
+              <IconButton
+                {...roving(i === 0)}
+                label={`Pin ${source}`}
+                icon={Pin}
+                aria-pressed={pinned.includes(source)}
+                onClick={() => setView({ pinned: toggled(pinned, source) })}
+              />
+              <IconButton
+                {...roving(false)}
+                label={`Move ${source} left`}
+                icon={ArrowUp}
+                onClick={() => i > 0 && move(i, -1)}
+              />
+              <IconButton
+                {...roving(false)}
+                label={`Move ${source} right`}
+                icon={ArrowDown}
+                onClick={() => i + 1 < columns.length && move(i, 1)}
+              />
+              <IconButton {...roving(false)} label={`Remove ${source}`} icon={X} onClick={() => remove(source)} />
+            </li>
+          ))}
+        </ol>
+      </section>
+    </div>
+  );
+}

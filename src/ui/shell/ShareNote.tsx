@@ -1,0 +1,19 @@
+import { createContext, type ReactNode } from 'react';
+import type { SelectionSize } from '../../query/views/timeline';
+import { plural } from '../../values/format';
+
+export const SelectionContext = createContext<SelectionSize | undefined>(undefined);
+
+const MEANINGS = { time: 'time, not of calls', calls: 'calls', events: 'events' };
+
+/** Says what the shares of the weighted views are shares of. */
+export function ShareNote({ size }: { size?: SelectionSize }): ReactNode {
+  if (!size?.measure) return null;
+  return (
+    <span className="dim clip">
+      <code>{size.event}</code>: shares are of {MEANINGS[size.measure]}
+      {size.leftOut > 0 &&
+        `. Unlike events are not added up, so ${plural(size.leftOut, 'sample')} of others are left out.`}
+    </span>
+  );
+}

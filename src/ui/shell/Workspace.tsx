@@ -1,0 +1,125 @@
+import '../widgets/widgets.css';
+import './shell.css';
+import { Columns3 } from 'lucide-react';
+import { type ComponentType, type ReactNode, useEffect, useRef } from 'react';
+import { Dialogs } from '../dialogs/Dialogs';
+import { FilterBar } from '../filter/FilterBar';
+import { FlameView } from '../flame/FlameView';
+import { FunctionsView } from '../functions/FunctionsView';
+import { RecordingView } from '../recording/RecordingView';
+import { RegistersView } from '../registers/RegistersView';
+import { SamplesView } from '../samples/SamplesView';
+import { applyArchitecture, markPainted, verifyFile } from '../state/session';
+import { setView, showDialog, useSelection, useSummary, useView } from '../state/store';
+import { useAnswer } from '../state/useAnswer';
+import { TABS } from '../state/view';
+import { Timeline } from '../timeline/Timeline';
+import { Empty } from '../widgets/Layout';
+import { Notices } from '../widgets/Notices';
+import { roving } from '../widgets/roving';
+import { Banners } from './Banners';
+import { Header } from './Header';
+import { SelectionContext, ShareNote } from './ShareNote';
+import { useShortcuts } from './shortcuts';
+
+const VIEWS: Record<(typeof TABS)[number], [title: string, View: ComponentType]> = {
+  samples: ['Samples', SamplesView],
+  registers: ['Registers', RegistersView],
+  functions: ['Functions', FunctionsView],
+  flame: ['Flame graph', FlameView],
+  recording: ['Recording', RecordingView],
+};
+
+const VERIFY_EVERY_MS = 2000;
+
+function useOpenFile(): void {
+  const { name } = useSummary();
+  const architecture = useView('arch');
+  const applied = useRef(architecture);
+  useEffect(() => {
+    if (applied.current !== architecture) applyArchitecture(architecture);
+    applied.current = architecture;
+  }, [architecture]);
+  useEffect(() => {
+    document.title = `${name} – Perflens`;
+    const timer = setInterval(verifyFile, VERIFY_EVERY_MS);
+    return () => {
+      document.title = 'Perflens';
+      clearInterval(timer);
+    };
+  }, [name]);
+}
+
+function NoneSelected(): ReactNode {
+  return (
+    <Empty title="No sample is in this selection">
+      Nothing passes the event, time range and filter together.{' '}
+      <button
+        type="button"
+        className="link"
+        onClick={() => setView({ filter: undefined, range: undefined, event: undefined })}
+      >
+        Select everything
+      </button>
+    </Empty>
+  );
+}
+
+export function Workspace(): ReactNode {
+  const { whyEmpty, isComplete, hasTimes } = useSummary();
+  const tab = useView('tab') ?? 'samples';
+  const size = useAnswer('selectionSize', { selection: useSelection() });
+  const [, View] = VIEWS[tab];
+  useShortcuts();
+  useOpenFile();
+  const isWithoutRows = tab !== 'samples' || whyEmpty !== undefined || size.error !== undefined;
+  useEffect(() => {
+    if (isComplete && isWithoutRows) markPainted('ready');
+  }, [isComplete, isWithoutRows]);
+  const emptyView =
+    tab === 'recording' ? undefined : whyEmpty ? (
+      <Empty title="This recording has no samples">{whyEmpty}</Empty>
+    ) : (
+      size.value?.samples === 0 && tab !== 'samples' && <NoneSelected />
+    );
+  return (
+    <div className="workspace">
+      <Header />
+      <main>
+        <Notices />
+        <Banners />
+        {hasTimes && <Timeline />}
+        {!whyEmpty && <FilterBar size={size} />}
+        <div className="tabs">
+          <div role="tablist" aria-label="Views" data-roving>
+            {TABS.map((name) => (
+              <button
+                key={name}
+                id={`tab-${name}`}
+                type="button"
+                role="tab"
+                aria-selected={name === tab}
+                {...roving(name === tab)}
+                onClick={() => setView({ tab: name })}
+              >
+                {VIEWS[name][0]}
+              </button>
+            ))}
+          </div>
+          {tab !== 'samples' && tab !== 'recording' && <ShareNote size={size.value} />}
+          {tab === 'samples' && !whyEmpty && (
+            <button type="button" className="button quiet" onClick={() => showDialog('columns')}>
+              <Columns3 size={15} /> Columns
+            </button>
+          )}
+        </div>
+        <div className="view" role="tabpanel" aria-labelledby={`tab-${tab}`}>
+          <SelectionContext value={size.value}>
+            {emptyView || (tab === 'samples' ? <SamplesView whenEmpty={<NoneSelected />} /> : <View />)}
+          </SelectionContext>
+        </div>
+      </main>
+      <Dialogs />
+    </div>
+  );
+}

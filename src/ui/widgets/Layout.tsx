@@ -1,0 +1,127 @@
+import type { ReactNode } from 'react';
+import { Group, Panel, Separator } from 'react-resizable-panels';
+import type { AnswerOf, QuestionName } from '../../query/questions';
+import { type Answer, askAgain } from '../state/useAnswer';
+import { Command } from './Command';
+
+export function Card({
+  title,
+  tools,
+  isWide,
+  children,
+}: {
+  title: string;
+  tools?: ReactNode;
+  isWide?: boolean;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section className={isWide ? 'card wide' : 'card'} aria-label={title}>
+      <header className="row wrap">
+        <h3>{title}</h3>
+        <span className="spacer" />
+        {tools}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** Says why a view is empty, and what fills it. */
+export function Empty({
+  title,
+  command,
+  children,
+}: {
+  title: string;
+  command?: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="empty" role="status">
+      <strong>{title}</strong>
+      {children && <p className="dim">{children}</p>}
+      {command && <Command text={command} />}
+    </div>
+  );
+}
+
+export function Failure({ error }: { error: Error }): ReactNode {
+  if (error.name === 'ExpressionError') return <Empty title="This cannot be shown">{error.message}</Empty>;
+  return (
+    <div className="empty" role={error.name === 'Cancelled' ? 'status' : 'alert'}>
+      <strong>{error.message}</strong>
+      <button type="button" className="button" onClick={askAgain}>
+        Try again
+      </button>
+    </div>
+  );
+}
+
+/** Draws an answer once it is there, faded while a newer one is on its way. */
+export function Answered<Name extends QuestionName>({
+  answer,
+  children,
+}: {
+  answer: Answer<Name>;
+  children: (value: NonNullable<AnswerOf<Name>>) => ReactNode;
+}): ReactNode {
+  if (answer.error) return <Failure error={answer.error} />;
+  return (
+    <div className="answered" aria-busy={answer.isStale}>
+      {answer.value ? children(answer.value) : answer.isStale && <p className="waiting dim">Working…</p>}
+    </div>
+  );
+}
+
+export function Split({ main, side, sideSize }: { main: ReactNode; side: ReactNode; sideSize: string }): ReactNode {
+  return (
+    <Group className="split">
+      <Panel minSize="20%">{main}</Panel>
+      <Separator className="separator" aria-label="Resize the panes" />
+      <Panel defaultSize={sideSize} minSize="300px" collapsible>
+        {side}
+      </Panel>
+    </Group>
+  );
+}
+
+export function Facts({ facts }: { facts: readonly (readonly [string, ReactNode])[] }): ReactNode {
+  return (
+    <dl className="facts">
+      {[...facts.entries()].map(([index, [label, value]]) => (
+        <div key={index}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Table({
+  label,
+  headings,
+  numeric = [],
+  children,
+}: {
+  label: string;
+  headings: readonly ReactNode[];
+  numeric?: readonly number[];
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <table className="table" aria-label={label}>
+      <thead>
+        <tr>
+          {[...headings.entries()].map(([column, heading]) => (
+            <th key={column} className={numeric.includes(column) ? 'number' : undefined}>
+              {heading}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody data-roving>{children}</tbody>
+    </table>
+  );
+}

@@ -1,0 +1,66 @@
+import { type RefObject, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { useIsDark } from '../state/theme';
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export function useSize(ref: RefObject<HTMLElement | null>): Size {
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const element = ref.current as HTMLElement;
+    const measure = (): void =>
+      setSize((old) =>
+        old.width === element.clientWidth && old.height === element.clientHeight
+          ? old
+          : { width: element.clientWidth, height: element.clientHeight },
+      );
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, [ref]);
+  return size;
+}
+
+export interface Brush extends Size {
+  readonly context: CanvasRenderingContext2D;
+  readonly isDark: boolean;
+  /** The present value of one of the theme's colours. */
+  color(name: string): string;
+}
+
+/** A canvas that is drawn, sharp at any pixel density, whenever `draw`, its size or the theme changes. */
+export function useCanvas(draw: (brush: Brush) => void): RefObject<HTMLCanvasElement | null> {
+  const ref = useRef<HTMLCanvasElement>(null);
+  const [size, isDark] = [useSize(ref), useIsDark()];
+  useEffect(() => {
+    const canvas = ref.current as HTMLCanvasElement;
+    const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+    canvas.width = size.width * devicePixelRatio;
+    canvas.height = size.height * devicePixelRatio;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    const color = (name: string): string => {
+      canvas.style.color = `var(--${name})`;
+      return getComputedStyle(canvas).color;
+    };
+    draw({ context, ...size, isDark, color });
+  }, [draw, size, isDark]);
+  return ref;
+}
+
+/** Where a pointer is within an element, as shares of its width and height. */
+export function placeIn({
+  currentTarget,
+  clientX,
+  clientY,
+}: {
+  currentTarget: Element;
+  clientX: number;
+  clientY: number;
+}): [x: number, y: number] {
+  const { left, top, width, height } = currentTarget.getBoundingClientRect();
+  const within = (share: number): number => Math.max(0, Math.min(0.999999, share));
+  return [within((clientX - left) / width), within((clientY - top) / height)];
+}

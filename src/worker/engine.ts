@@ -1,0 +1,174 @@
+import { architectureNamed } from '../arch';
+import { blobSource } from '../io/blobSource';
+import { Download } from '../io/download';
+import { messageOf } from '../io/errors';
+import { openBrowserScratch, removeOrphanedScratch } from '../io/opfs';
+import type { InputFile } from '../io/source';
+import { Spill } from '../io/spill';
+import { type Progress, Task } from '../io/task';
+import { Analysis } from '../query/analysis';
+import { type ExportRequest, exportSamples } from '../query/export';
+import { packedFiles } from '../query/export/pack';
+import type { Write } from '../query/export/textSink';
+import { writeZip } from '../query/export/zip';
+import { addSymbolFiles, holdsRecording, openAnalysis, type SymbolReport } from '../query/open';
+import { QUESTIONS, type QuestionName } from '../query/questions';
+import { fetchFile, fetchManifest, type RemoteInputs } from '../query/remoteInputs';
+import { type Summary, summary } from '../query/views/summary';
+
+export interface PickedFile {
+  /** With its path within a dropped folder. */
+  readonly name: string;
+  readonly blob: Blob;
+}
+
+export interface OpenRequest {
+  readonly files?: readonly PickedFile[];
+  readonly urls?: readonly string[];
+  readonly symbolUrls?: readonly string[];
+  readonly manifestUrl?: string;
+  readonly architecture?: string;
+}
+
+export interface Loaded {
+  readonly summary: Summary;
+  readonly symbols?: SymbolReport;
+}
+
+export type Report = { readonly call: number; readonly progress: Progress } | { readonly firstSamples: Summary };
+
+const inputsOf = (files: readonly PickedFile[] = []): InputFile[] =>
+  files.map(({ name, blob }) => ({ name, source: blobSource(blob, name) }));
+
+/** A timer would be clamped to 4 ms. */
+function nextMacrotask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(0);
+  });
+}
+
+/** The worker's side of one recording. A long call has a number, by which it reports progress and is cancelled. */
+export class Engine {
+  private analysis!: Analysis;
+  private report: (report: Report) => void = () => {};
+  private readonly spill = new Spill(openBrowserScratch);
+  private readonly tasks = new Map<number, Task>();
+
+  listen(report: (report: Report) => void): void {
+    this.report = report;
+    // There is no such storage on file: pages, and so nothing to remove.
+    removeOrphanedScratch().catch(() => {});
+  }
+
+  /** Undefined where the local server was started without a file. */
+  open(call: number, request: OpenRequest): Promise<Loaded | undefined> {
+    return this.run(call, async (task) => {
+      const { spill } = this;
+      const given: RemoteInputs = request.manifestUrl
+        ? await fetchManifest(request.manifestUrl, spill, task)
+        : { inputs: [], symbols: [] };
+      const inputs = request.files ? inputsOf(request.files) : given.inputs;
+      const faults: string[] = [];
+      for (const url of request.urls ?? []) inputs.push(await fetchFile(url, spill, task));
+      for (const url of request.symbolUrls ?? [])
+        await fetchFile(url, spill, task).then(
+          (file) => given.symbols.push(file),
+          (error) => faults.push(messageOf(error)),
+        );
+      if (inputs.length === 0 && !request.files) return undefined;
+      const onFirstSamples = async (first: Analysis): Promise<void> => {
+        this.analysis = first;
+        this.report({ firstSamples: await summary(first) });
+      };
+      const architecture = architectureNamed(request.architecture ?? given.architecture);
+      const opened = await openAnalysis(inputs, {
+        spill,
+        task,
+        symbols: given.symbols,
+        locator: given.locator,
+        architecture,
+        onFirstSamples,
+      });
+      this.analysis = opened.analysis;
+      return {
+        summary: await summary(this.analysis),
+        symbols: { ...opened.symbols, faults: [...faults, ...opened.symbols.faults] },
+      };
+    });
+  }
+
+  ask(call: number, name: QuestionName, parameters: unknown): Promise<unknown> {
+    return this.run<unknown>(call, (task) => QUESTIONS[name](this.analysis, parameters as never, task));
+  }
+
+  addSymbols(call: number, files: readonly PickedFile[]): Promise<Loaded> {
+    return this.run(call, async (task) => {
+      const symbols = await addSymbolFiles(this.analysis.options.pool, inputsOf(files), this.spill, task);
+      return { ...(await this.setArchitecture(this.analysis.options.architecture?.name)), symbols };
+    });
+  }
+
+  holdsRecording(files: readonly PickedFile[]): Promise<boolean> {
+    return holdsRecording(inputsOf(files));
+  }
+
+  async setArchitecture(name: string | undefined): Promise<Loaded> {
+    const { recording, options } = this.analysis;
+    this.analysis = new Analysis(recording, { ...options, architecture: architectureNamed(name) }, this.analysis);
+    return { summary: await summary(this.analysis) };
+  }
+
+  export(call: number, request: ExportRequest): Promise<Blob> {
+    return this.save(call, (write, task) => exportSamples(this.analysis, request, write, task));
+  }
+
+  pack(call: number, appHtml: string): Promise<Blob> {
+    return this.save(call, async (write, task) =>
+      writeZip(await packedFiles(this.analysis, appHtml, task), write, task),
+    );
+  }
+
+  verify(): Promise<void> {
+    return this.analysis.recording.parts.store.verify();
+  }
+
+  cancel(call: number): void {
+    const task = this.tasks.get(call);
+    if (task) task.cancelled = true;
+  }
+
+  close(): Promise<void> {
+    for (const call of this.tasks.keys()) this.cancel(call);
+    return this.spill.close();
+  }
+
+  private save(call: number, produce: (write: Write, task: Task) => Promise<void>): Promise<Blob> {
+    return this.run(call, async (task) => {
+      const download = new Download();
+      try {
+        await produce(download.write, task);
+      } catch (error) {
+        await download.discard();
+        throw error;
+      }
+      return download.finish();
+    });
+  }
+
+  private async run<T>(call: number, work: (task: Task) => Promise<T>): Promise<T> {
+    const task = new Task((progress) => {
+      this.report({ call, progress });
+      return nextMacrotask();
+    });
+    this.tasks.set(call, task);
+    try {
+      return await work(task);
+    } catch (error) {
+      throw Object.assign(new Error(messageOf(error)), { name: (error as Error).name });
+    } finally {
+      this.tasks.delete(call);
+    }
+  }
+}
