@@ -4,6 +4,7 @@ import {
   createReadStream,
   fstatSync,
   openSync,
+  read,
   readdirSync,
   readSync,
   realpathSync,
@@ -14,6 +15,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { FileChangedError, InputError, LimitError, permissionError } from '../io/errors';
 import { LIMITS } from '../io/limits';
 import { type ByteSource, type InputFile, takeBuffer } from '../io/source';
@@ -27,11 +29,14 @@ export function explainFileError(error: unknown, path: string): Error {
     : (error as Error);
 }
 
+const BACKGROUND_READ = 2 ** 18;
+const readInBackground = promisify(read);
+
 const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
 
 /** The file is opened for each read, so that a folder of any size needs one descriptor. */
 export function fileSource(path: string, stats: Stats = statSync(path)): ByteSource {
-  const read: ByteSource['read'] = async (position, length, spare) => {
+  const readRange: ByteSource['read'] = async (position, length, spare) => {
     let descriptor: number;
     try {
       descriptor = openSync(path, 'r');
@@ -46,13 +51,24 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
       if (versionOf(now) !== versionOf(stats) && !(now.ino === stats.ino && now.size > stats.size))
         throw new FileChangedError(path);
       const bytes = new Uint8Array(takeBuffer(length, spare), 0, length);
-      if (readSync(descriptor, bytes, 0, length, position) !== length) throw new FileChangedError(path);
+      // A large read goes to another thread, which copies the next chunk while this one is parsed.
+      const count =
+        length >= BACKGROUND_READ
+          ? (await readInBackground(descriptor, bytes, 0, length, position)).bytesRead
+          : readSync(descriptor, bytes, 0, length, position);
+      if (count !== length) throw new FileChangedError(path);
       return bytes;
     } finally {
       closeSync(descriptor);
     }
   };
-  return { size: stats.size, seekCost: 2 ** 15, chunkSize: 2 ** 20, read, verify: async () => void (await read(0, 0)) };
+  return {
+    size: stats.size,
+    seekCost: 2 ** 15,
+    chunkSize: 2 ** 21,
+    read: readRange,
+    verify: async () => void (await readRange(0, 0)),
+  };
 }
 
 export async function spilledSource(stream: AsyncIterable<Uint8Array>, spill: Spill): Promise<ByteSource> {

@@ -16,6 +16,11 @@ export async function symbolInputs({ symbols = [] }: Call, spill: Spill): Promis
   return inputs.flat();
 }
 
+function needsStacks({ command, format, output, by, columns, filter }: Call): boolean {
+  const exportsStacks = command === 'export' && columns === undefined && !/(csv|parquet)$/.test(format ?? output ?? '');
+  return command === 'pack' || exportsStacks || /stack|caller|under|above/i.test(`${by} ${columns} ${filter}`);
+}
+
 /** Opens the call's file, runs the work, and tells the user what they should know about the result. */
 export async function withAnalysis(call: Call, work: (analysis: Analysis, task: Task) => Promise<void>): Promise<void> {
   const spill = new Spill(openNodeScratch);
@@ -28,6 +33,7 @@ export async function withAnalysis(call: Call, work: (analysis: Analysis, task: 
     locator: locateHere,
     architecture: call.architecture,
     isOneOff: true,
+    skipsChains: !needsStacks(call),
   });
   const { analysis } = opened;
   const { problems, whyEmpty, unnamed } = await summary(analysis);

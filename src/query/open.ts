@@ -16,6 +16,8 @@ export interface OpenOptions extends Omit<AnalysisOptions, 'pool'> {
   readonly task: Task;
   /** Given for their symbols alone. Symbol files may also come among the inputs. */
   readonly symbols?: readonly InputFile[];
+  /** For a question that looks at no stack. */
+  readonly skipsChains?: boolean;
   readonly onFirstSamples?: (analysis: Analysis) => Promise<void> | void;
 }
 
@@ -30,7 +32,7 @@ const SLOW_SEEK = 2 ** 17;
 
 export async function openAnalysis(
   inputs: readonly InputFile[],
-  { spill, task, symbols = [], onFirstSamples, ...rest }: OpenOptions,
+  { spill, task, symbols = [], skipsChains, onFirstSamples, ...rest }: OpenOptions,
 ): Promise<{ analysis: Analysis; symbols: SymbolReport }> {
   const unwrapped = await unwrap(inputs, spill, task);
   const found = findRecording(unwrapped);
@@ -44,6 +46,7 @@ export async function openAnalysis(
     {
       spill,
       task,
+      skipsChains,
       faults: unwrapped.faults,
       onFirstSamples:
         onFirstSamples &&

@@ -25,6 +25,10 @@ export function registerField(catalog: RegisterCatalog, register: Register, dump
   return {
     key: `${dump ?? 'any'}.${register.name}`,
     qwords: register.qwords,
+    slotFor: (event) => {
+      const found = register.kind === 'scalar' ? catalog.slotsFor(register, event, dump) : undefined;
+      return found && { dump: found.dump, offsets: [found.slots[0]?.offset ?? -1, found.slots[1]?.offset ?? -1] };
+    },
     readerFor: (event) => {
       const find = catalog.finder(register, event, dump);
       const { cursor } = event;

@@ -1,4 +1,5 @@
 import { sequence } from '../columns/arrays';
+import type { DumpCursor } from '../format/dumpCursor';
 import { Cancelled, type Task } from '../io/task';
 import type { PerfEvent } from '../recording/events';
 import type { Recording } from '../recording/recording';
@@ -11,12 +12,20 @@ const IDENTITY = sequence(BATCH_ROWS);
 /** Copies a field of the located sample to `words`, low word first. Returns how many qwords the sample has of it. */
 export type FieldReader = (words: Uint32Array, at: number) => number;
 
+/** A scalar register's offset among the values of a dump, without and with the SIMD flag; -1 where it has none. */
+export interface ScalarSlot {
+  readonly dump: DumpCursor;
+  readonly offsets: readonly [number, number];
+}
+
 /** A value that stays in the file until a question needs it. */
 export interface RecordField {
   readonly key: string;
   readonly qwords: number;
   /** Undefined if that event's samples lack the field. */
   readerFor(event: PerfEvent): FieldReader | undefined;
+  /** Where it applies, this saves a call for each value. */
+  slotFor?(event: PerfEvent): ScalarSlot | undefined;
 }
 
 export class WordColumn {
@@ -144,17 +153,29 @@ export class Scanner {
     columns: readonly WordColumn[],
   ): (group: RecordGroup, from: number, to: number, firstSlot: number) => void {
     const { recording } = this;
-    const readersByEvent: (FieldReader | undefined)[][] = [];
+    const plans: { column: WordColumn; slot?: ScalarSlot; read?: FieldReader }[][] = [];
+    const { little } = recording.parts.header;
     return (group, from, to, firstSlot) => {
-      for (let i = from, slot = firstSlot; i < to; i++, slot++) {
+      const { view } = group;
+      for (let i = from, at = firstSlot; i < to; i++, at++) {
         const owner = recording.ownerOf(group.rows[i]);
-        readersByEvent[owner.index] ??= fields.map((field) => field.readerFor(owner));
-        const readers = readersByEvent[owner.index];
-        recording.locate(group, i);
-        for (let f = 0; f < readers.length; f++) {
-          const column = columns[f];
-          const read = readers[f];
-          column.have[slot] = read ? read(column.words, slot * column.stride) : 0;
+        plans[owner.index] ??= fields.map((field, f) => ({
+          column: columns[f],
+          slot: field.slotFor?.(owner),
+          read: field.readerFor(owner),
+        }));
+        const plan = plans[owner.index];
+        const { lowHalf, highHalf } = recording.locate(group, i);
+        for (let f = 0; f < plan.length; f++) {
+          const { column, slot, read } = plan[f];
+          const offset = slot && slot.dump.abi !== 0 ? slot.offsets[slot.dump.abi >> 2] : -1;
+          if (slot && offset >= 0) {
+            column.words[2 * at] = view.getUint32(slot.dump.valuesAt + offset + lowHalf, little);
+            column.words[2 * at + 1] = view.getUint32(slot.dump.valuesAt + offset + highHalf, little);
+            column.have[at] = 1;
+          } else {
+            column.have[at] = read ? read(column.words, at * column.stride) : 0;
+          }
         }
       }
     };

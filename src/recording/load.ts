@@ -20,6 +20,7 @@ export interface LoadOptions {
   readonly task: Task;
   /** Faults of the archives that the files came in. */
   readonly faults?: readonly string[];
+  readonly skipsChains?: boolean;
   /** Called once, early in a long load, with the samples so far. */
   readonly onFirstSamples?: (recording: Recording) => Promise<void> | void;
 }
@@ -64,6 +65,7 @@ class Loader {
     private readonly options: LoadOptions,
   ) {
     this.reader = new RecordReader(header.little, features, problems);
+    this.reader.indexer.keepsChains = !options.skipsChains;
     this.store = new RecordStore(this.reader.indexer.samples);
     this.store.regions[JOINED_REGION] = () => this.reader.joinedSource();
     this.totalBytes = sources.reduce((sum, { size }) => sum + size, 0);

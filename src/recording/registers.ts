@@ -130,14 +130,21 @@ export class RegisterCatalog {
   }
 
   /** With no dump given, it is the intr dump if the event samples the register there, and else the user dump. */
+  slotsFor(
+    register: Register,
+    event: PerfEvent,
+    wanted?: Dump,
+  ): { dump: DumpCursor; slots: (Slot | undefined)[] } | undefined {
+    const isIt = (found: Omit<Slot, 'offset'>): boolean => keyOf(found) === keyOf(register);
+    const name = (wanted ? [wanted] : DUMPS).find((each) => this.sampledBy(event, each).some(isIt));
+    return name && { dump: event.cursor[name], slots: this.slotsOf(event.cursor[name]).map((list) => list.find(isIt)) };
+  }
+
   finder(register: Register, event: PerfEvent, wanted?: Dump): RegisterFinder | undefined {
-    const key = keyOf(register);
-    const name = (wanted ? [wanted] : DUMPS).find((each) =>
-      this.sampledBy(event, each).some((found) => keyOf(found) === key),
-    );
-    if (!name) return undefined;
-    const dump = event.cursor[name];
-    const slots = this.slotsOf(dump).map((list) => list.find((slot) => keyOf(slot) === key));
+    const found = this.slotsFor(register, event, wanted);
+    if (!found) return undefined;
+    const { dump, slots } = found;
+    const name = dump.dump;
     const request = event.shapes[name].simd;
     const isVector = register.kind === 'vector';
     const entry =

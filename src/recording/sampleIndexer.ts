@@ -18,6 +18,8 @@ export class SampleIndexer {
   readonly contexts = new ContextTable();
   readonly traces: TraceTable;
   recordCount = 0;
+  /** Off for a question that looks at no stack, which saves a third of the pass. */
+  keepsChains = true;
   private readonly counters = new TripleInterner();
   /** The last value of each counter, as low and high words. */
   private counterValues = new Uint32Array(64);
@@ -128,7 +130,8 @@ export class SampleIndexer {
     samples.context[row] = last.context;
     samples.trace[row] = this.traceOf(cursor, pid, tid);
     samples.periodLow[row] = periodLow;
-    samples.periodHigh[row] = periodHigh;
+    // Memory that is never written costs nothing.
+    if (periodHigh !== 0) samples.periodHigh[row] = periodHigh;
     // A sample without a time keeps its place after the one before it.
     samples.timeLow[row] = timeOffset ? cursor.low(start + timeOffset) : (samples.timeLow[row - 1] ?? 0);
     samples.timeHigh[row] = timeOffset ? cursor.high(start + timeOffset) : (samples.timeHigh[row - 1] ?? 0);
@@ -140,6 +143,7 @@ export class SampleIndexer {
     const mode = cursor.view.getUint16(start + 4, this.little) & MISC.mode;
     const ipLow = ipOffset ? cursor.low(start + ipOffset) | 0 : 0;
     const ipHigh = ipOffset ? cursor.high(start + ipOffset) | 0 : 0;
+    if (!this.keepsChains) return this.traces.intern(pid, 0, mode, ipLow, ipHigh, cursor.view, 0, 0);
     if (cursor.stackIdAt < 0 && !(cursor.branchCount > 0 && cursor.attr.branchFormat & BRANCH_FORMAT.callStack)) {
       return this.traces.intern(
         pid,

@@ -7,7 +7,8 @@ const MODE = 2;
 const IP_LOW = 3;
 const IP_HIGH = 4;
 const LENGTH = 5;
-const HEAD = 6;
+const ID = 6;
+const HEAD = 7;
 
 /**
  * Interns what a sample says about code: its process, mode, ip and raw call chain.
@@ -16,9 +17,9 @@ const HEAD = 6;
 export class TraceTable {
   count = 0;
   private words = new Int32Array(2 ** 14);
-  private used = 0;
+  private used = 1;
   private starts = new Uint32Array(1024);
-  /** Open addressing; a pair holds a hash and id + 1. */
+  /** Open addressing; a pair holds a hash and where the trace starts, which is never 0. */
   private slots = new Int32Array(4096);
 
   constructor(private readonly little: boolean) {}
@@ -38,35 +39,33 @@ export class TraceTable {
     chainAt: number,
     length: number,
   ): number {
-    // The trace is written past the last one, and stays only if it is new.
-    const start = this.used;
-    const end = start + HEAD + 2 * length;
-    if (end > this.words.length) this.words = withRoom(this.words, end);
     const { words, slots, little } = this;
-    words[start + PID] = pid;
-    words[start + TID] = tid;
-    words[start + MODE] = mode;
-    words[start + IP_LOW] = ipLow;
-    words[start + IP_HIGH] = ipHigh;
-    words[start + LENGTH] = length;
-    let hash = Math.imul(ipLow ^ Math.imul(pid ^ (tid << 12), 0x85ebca77), 0x9e3779b1) ^ ipHigh;
-    for (let to = start + HEAD, from = chainAt; to < end; to += 2, from += 8) {
-      const low = little ? view.getInt32(from, true) : view.getInt32(from + 4);
-      const high = little ? view.getInt32(from + 4, true) : view.getInt32(from);
-      words[to] = low;
-      words[to + 1] = high;
-      hash = (Math.imul(hash ^ (hash >>> 15) ^ low, 0x9e3779b1) + high) | 0;
-    }
+    // The low halves tell chains apart well enough for a hash; a match is then checked in full.
+    const lowAt = little ? chainAt : chainAt + 4;
+    const highAt = little ? chainAt + 4 : chainAt;
+    let hash = ipLow ^ Math.imul(pid ^ (tid << 12) ^ ipHigh, 0x85ebca77);
+    for (let i = 0; i < length; i++) hash = (Math.imul(hash, 0x9e3779b1) + view.getInt32(lowAt + 8 * i, true)) | 0;
     hash = Math.imul(hash ^ (hash >>> 16), 0x27d4eb2f);
     const mask = slots.length - 2;
-    for (let slot = (hash ^ (hash >>> 15)) & mask; ; slot = (slot + 2) & mask) {
-      const id = slots[slot + 1] - 1;
-      if (id < 0) return this.keep(slot, hash, end);
-      if (slots[slot] !== hash) continue;
-      let at = start;
-      for (let other = this.starts[id]; at < end && words[at] === words[other]; other++) at++;
-      if (at === end) return id;
+    let slot = (hash ^ (hash >>> 15)) & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      const start = slots[slot + 1];
+      if (slots[slot] !== hash || words[start + LENGTH] !== length) continue;
+      let difference = (words[start + PID] ^ pid) | (words[start + TID] ^ tid) | (words[start + MODE] ^ mode);
+      difference |= (words[start + IP_LOW] ^ ipLow) | (words[start + IP_HIGH] ^ ipHigh);
+      for (let i = 0, at = start + HEAD; i < length; i++, at += 2) {
+        difference |=
+          (words[at] ^ view.getInt32(lowAt + 8 * i, little)) | (words[at + 1] ^ view.getInt32(highAt + 8 * i, little));
+      }
+      if (difference === 0) return words[start + ID];
     }
+    const start = this.keep(slot, hash, length);
+    this.words.set([pid, tid, mode, ipLow, ipHigh, length, this.count - 1], start);
+    for (let i = 0, at = start + HEAD; i < length; i++, at += 2) {
+      this.words[at] = view.getInt32(lowAt + 8 * i, little);
+      this.words[at + 1] = view.getInt32(highAt + 8 * i, little);
+    }
+    return this.count - 1;
   }
 
   pid(id: number): number {
@@ -95,15 +94,17 @@ export class TraceTable {
     return this.words.subarray(start, start + 2 * this.words[this.starts[id] + LENGTH]);
   }
 
-  private keep(slot: number, hash: number, end: number): number {
-    const id = this.count++;
-    this.starts = withRoom(this.starts, this.count);
-    this.starts[id] = this.used;
-    this.used = end;
+  /** Makes room for a new trace, and returns where it starts. */
+  private keep(slot: number, hash: number, length: number): number {
+    const start = this.used;
+    this.used += HEAD + 2 * length;
+    this.words = withRoom(this.words, this.used);
+    this.starts = withRoom(this.starts, this.count + 1);
+    this.starts[this.count++] = start;
     this.slots[slot] = hash;
-    this.slots[slot + 1] = id + 1;
+    this.slots[slot + 1] = start;
     if (4 * this.count > this.slots.length) this.grow();
-    return id;
+    return start;
   }
 
   private grow(): void {

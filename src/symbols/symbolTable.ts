@@ -67,6 +67,10 @@ export class SymbolTableBuilder {
     this.bindings[entry] = binding;
   }
 
+  addressOf(entry: number): bigint {
+    return joinWords(this.low[entry], this.high[entry]);
+  }
+
   /** `nameOf` takes the ordinal of an `add` call. With `lastWins`, a later entry replaces one at the same address. */
   build(nameOf: (entry: number) => string, lastWins = false): SymbolTable {
     const { low, high, sizes, count } = this;
@@ -84,11 +88,14 @@ export class SymbolTableBuilder {
         best = -1;
       }
     }
-    return new SymbolTable(
-      BigUint64Array.from(chosen, (entry) => joinWords(low[entry], high[entry])),
-      Float64Array.from(chosen, (entry) => sizes[entry]),
-      (index) => nameOf(chosen[index]),
-    );
+    const starts = new Uint32Array(2 * chosen.length);
+    const chosenSizes = new Float64Array(chosen.length);
+    for (let i = 0; i < chosen.length; i++) {
+      starts[2 * i] = low[chosen[i]];
+      starts[2 * i + 1] = high[chosen[i]];
+      chosenSizes[i] = sizes[chosen[i]];
+    }
+    return new SymbolTable(new BigUint64Array(starts.buffer), chosenSizes, (index) => nameOf(chosen[index]));
   }
 
   private isBetter(entry: number, rival: number, nameOf: (entry: number) => string): boolean {

@@ -2,7 +2,8 @@ import { InputError } from '../io/errors';
 import { textOf } from '../io/source';
 import { BINDING, type SymbolTable, SymbolTableBuilder } from './symbolTable';
 
-const KALLSYMS_LINE = /^[ \t]*([0-9a-f]{8,16})[ \t]+([a-z?])[ \t]+(\S+)/gim;
+/** Matches up to a function's or variable's name. Names that start with $ mark the kind of code, on Arm and RISC-V. */
+const KALLSYMS_LINE = /^[ \t]*[0-9a-f]{8,16}[ \t]{1,64}[twdb][ \t]{1,64}(?=[^\s$])/gim;
 const PERF_MAP_LINE = /^[ \t]*(?:0x)?([0-9a-f]{1,16})[ \t]+(?:0x)?([0-9a-f]{1,12})[ \t]+(\S.*)/gim;
 /** No kernel function is longer; without a bound, the last one before the modules would take in the gap. */
 const KERNEL_REACH = 2 ** 20;
@@ -28,45 +29,60 @@ export function textSymbolKind(name: string, head: Uint8Array): 'kallsyms' | 'pe
   return lines.every((line) => line.match(PERF_MAP_LINE)) ? 'perfMap' : undefined;
 }
 
-function addAt(builder: SymbolTableBuilder, address: string, size: number, binding: number, reach: number): void {
-  builder.add(
-    Number.parseInt(address.slice(-8), 16),
-    Number.parseInt(address.slice(0, -8) || '0', 16),
-    size,
-    binding,
-    reach,
-  );
+/** Adds a symbol whose hex address ends at `end` of the text. */
+function addAt(
+  builder: SymbolTableBuilder,
+  text: string,
+  end: number,
+  size: number,
+  binding: number,
+  reach: number,
+): boolean {
+  let low = 0;
+  let high = 0;
+  for (let digits = 0; digits < 16; digits++) {
+    const code = text.charCodeAt(end - 1 - digits);
+    if (!(code > 32)) break;
+    const value = ((code & 15) + (code > 64 ? 9 : 0)) << (4 * (digits & 7));
+    if (digits < 8) low |= value;
+    else high |= value;
+  }
+  builder.add(low, high, size, binding, reach);
+  return (low | high) !== 0;
 }
 
+/** A kernel lists over 100,000 symbols and a profile needs few, so names are cut from the text only when asked for. */
 export function parseKallsyms(bytes: Uint8Array): Kallsyms {
   const text = decode(bytes);
   const builder = new SymbolTableBuilder();
-  const names: string[] = [];
-  const addresses: string[] = [];
-  for (const [, address, type, name] of text.matchAll(KALLSYMS_LINE)) {
-    // Names that start with $ mark the kind of code, on Arm and RISC-V.
-    if (!'tTwWdDbB'.includes(type) || name[0] === '$') continue;
-    addAt(builder, address, 0, type === 'W' ? BINDING.weak : type < 'a' ? BINDING.global : BINDING.local, KERNEL_REACH);
-    names.push(name);
-    addresses.push(address);
+  const nameStarts: number[] = [];
+  const lastBefore = (end: number): number => (text.charCodeAt(end - 1) > 32 ? end - 1 : lastBefore(end - 1));
+  let hasAddresses = false;
+  while (KALLSYMS_LINE.test(text)) {
+    const typeAt = lastBefore(KALLSYMS_LINE.lastIndex);
+    const binding = text[typeAt] === 'W' ? BINDING.weak : text[typeAt] < 'a' ? BINDING.global : BINDING.local;
+    hasAddresses = addAt(builder, text, lastBefore(typeAt) + 1, 0, binding, KERNEL_REACH) || hasAddresses;
+    nameStarts.push(KALLSYMS_LINE.lastIndex);
   }
-  if (names.length === 0) throw new InputError('it has no line of the form ADDRESS TYPE NAME');
-  if (!addresses.some((address) => /[^0]/.test(address))) {
+  if (nameStarts.length === 0) throw new InputError('it has no line of the form ADDRESS TYPE NAME');
+  if (!hasAddresses) {
     throw new InputError(
       'all its addresses are zero, as the kernel shows them to ordinary users. Copy it with: sudo cat /proc/kallsyms > kallsyms',
     );
   }
-  return {
-    table: builder.build((entry) => names[entry]),
-    addressOf: (name) => (names.includes(name) ? BigInt(`0x${addresses[names.indexOf(name)]}`) : undefined),
+  const nameOf = (entry: number): string => text.slice(nameStarts[entry], nameStarts[entry] + 1024).split(/\s/, 1)[0];
+  const addressOf = (name: string): bigint | undefined => {
+    const entry = nameStarts.findIndex((start, each) => text.startsWith(name, start) && nameOf(each) === name);
+    return entry < 0 ? undefined : builder.addressOf(entry);
   };
+  return { table: builder.build(nameOf), addressOf };
 }
 
 export function parsePerfMap(bytes: Uint8Array): SymbolTable {
   const builder = new SymbolTableBuilder();
   const names: string[] = [];
   for (const [, address, size, name] of decode(bytes).matchAll(PERF_MAP_LINE)) {
-    addAt(builder, address, Number.parseInt(size, 16), BINDING.global, 1);
+    addAt(builder, address, address.length, Number.parseInt(size, 16), BINDING.global, 1);
     names.push(name.trimEnd());
   }
   if (names.length === 0) throw new InputError('it has no line of the form START SIZE NAME');

@@ -1,10 +1,13 @@
 import { printable } from '../../values/format';
 import { formatFloat } from '../../values/lanes';
 import { cellsOfBatch, type Program } from '../evaluate';
-import type { Node } from '../expression/node';
+import type { Node, Values } from '../expression/node';
 import type { Batch } from '../scan';
 import { json } from './samplesAsJson';
 import { encode, type TextSink } from './textSink';
+
+const COMMA = 0x2c;
+const NEWLINE = 0x0a;
 
 /** A spreadsheet runs a cell that starts with one of these as a formula; an apostrophe in front keeps it text. */
 export function csvField(text: string): string {
@@ -20,6 +23,8 @@ export interface FlatColumn {
 /** Writes the cell of row `i` of the batch that it was made for; `has` says whether there is one. */
 interface CellWriter {
   readonly has: Uint8Array;
+  /** Set for bare hex, the bulk of an export, which the loop writes itself. */
+  readonly hex?: Values;
   write(i: number): void;
 }
 
@@ -32,10 +37,12 @@ function writerMaker(node: Node, sink: TextSink, isJson: boolean): (batch: Batch
       const cells = cellsOfBatch(node, '', batch);
       return {
         has: Uint8Array.from(cells, ({ text }) => Number(text !== undefined)),
+        hex: undefined,
         write: (i) => sink.ascii(isJson ? `"${cells[i].text}"` : (cells[i].text as string)),
       };
     }
-    const { low, high, real, has } = node.evaluate(batch, 0);
+    const values = node.evaluate(batch, 0);
+    const { low, high, real, has } = values;
     const write = (i: number): void => {
       if (node.kind === 'int') {
         if (quote && !isNumber) sink.byte(quote);
@@ -53,8 +60,38 @@ function writerMaker(node: Node, sink: TextSink, isJson: boolean): (batch: Batch
         );
       }
     };
-    return { has, write };
+    return { has, hex: !isJson && node.kind === 'int' && (node.style ?? 'hex') === 'hex' ? values : undefined, write };
   };
+}
+
+function writeCsvRows(sink: TextSink, writers: readonly CellWriter[], count: number): void {
+  for (let i = 0; i < count; i++) {
+    for (let column = 0; column < writers.length; column++) {
+      const { has, hex, write } = writers[column];
+      if (has[i] && hex) sink.hex(hex.low[i] | 0, hex.high[i] | 0);
+      else if (has[i]) write(i);
+      sink.byte(column + 1 < writers.length ? COMMA : NEWLINE);
+    }
+  }
+}
+
+function writeJsonRows(
+  sink: TextSink,
+  writers: readonly CellWriter[],
+  keys: readonly Uint8Array[],
+  count: number,
+): void {
+  for (let i = 0; i < count; i++) {
+    let written = 0;
+    sink.ascii('{');
+    for (let column = 0; column < writers.length; column++) {
+      if (!writers[column].has[i]) continue;
+      if (written++ > 0) sink.byte(COMMA);
+      sink.raw(keys[column]);
+      writers[column].write(i);
+    }
+    sink.ascii('}\n');
+  }
 }
 
 export async function writeColumnsAsText(
@@ -70,20 +107,8 @@ export async function writeColumnsAsText(
   if (!isJson) sink.text(`${columns.map(({ name }) => csvField(name)).join(',')}\n`);
   await program.run(rows, async (batch) => {
     const writers = makers.map((make) => make(batch));
-    for (let i = 0; i < batch.rows.length; i++) {
-      let isFirst = true;
-      if (isJson) sink.byte(0x7b);
-      for (let column = 0; column < writers.length; column++) {
-        const isPresent = writers[column].has[i] === 1;
-        if (isJson && !isPresent) continue;
-        if (!isFirst) sink.byte(0x2c);
-        isFirst = false;
-        if (isJson) sink.raw(keys[column]);
-        if (isPresent) writers[column].write(i);
-      }
-      if (isJson) sink.byte(0x7d);
-      sink.byte(0x0a);
-    }
+    if (isJson) writeJsonRows(sink, writers, keys, batch.rows.length);
+    else writeCsvRows(sink, writers, batch.rows.length);
     await sink.flushIfFull();
     await onProgress(batch.start);
   });
