@@ -10,6 +10,7 @@ const SYNTAX = {
 const abi32: Abi = {
   wordBytes: 4,
   roles: { pc: 15, sp: 13, fp: 11, lr: 14, args: range(0, 4) },
+  unwind: { bits: range(0, 16) },
   instructions: {
     architecture: 'ARM',
     modes: [],
@@ -58,6 +59,7 @@ export const arm64: Architecture = {
     unwind: {
       bits: range(0, 33),
       addressBits: 48,
+      linkInChains: 'never',
       frameRecord: { base: 'fp', next: 0, returnAddress: 1, cfa: 2 },
       // After 128 bytes of siginfo, 176 of ucontext and the fault address.
       signalFrame: range(0, 33).map((bit) => 312 + 8 * bit),

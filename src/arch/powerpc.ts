@@ -9,6 +9,7 @@ const abi = (wordBytes: 4 | 8): Abi => ({
   unwind: {
     // The link register is 65 in .eh_frame and 108 in .debug_frame; signal frames keep the pc in 67.
     bits: { ...range(0, 32), 65: 36, 66: 35, 67: 32, 108: 36 },
+    linkInChains: wordBytes === 8 ? 'always' : undefined,
     frameRecord: { base: 'sp', next: 0, returnAddress: wordBytes === 8 ? 2 : 1, cfa: 0 },
   },
   instructions: {

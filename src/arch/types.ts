@@ -29,6 +29,11 @@ export interface UnwindTable {
     readonly returnAddress: number;
     readonly cfa: number;
   };
+  /**
+   * How the kernel's own call chains treat the link register, which holds a leaf function's caller: they lack it, or
+   * have it second whether or not it is still live. With the binary's rules, both are mended as perf does.
+   */
+  readonly linkInChains?: 'never' | 'always';
   /** The kernel's signal trampoline has no rules at hand: where its frame holds each register, by mask bit. */
   readonly signalFrame?: readonly number[];
 }

@@ -8,10 +8,6 @@ import type { Recording } from './recording';
 import type { Stacks } from './stacks';
 import type { Unwinder } from './unwinder';
 
-export function hasStackCopies({ events }: Recording): boolean {
-  return events.some(({ attr, shapes }) => attr.fields.has('STACK_USER') && shapes.user.abis > 1);
-}
-
 /** A site is a sample's ip with its whole stack. Profiles add up by site first, since sites are far fewer than samples. */
 export class Sites {
   readonly ofRow: Uint32Array;
@@ -30,7 +26,7 @@ export class Sites {
   ): Promise<Sites> {
     const found = new Sites(recording.count);
     const { ofRow, sites } = found;
-    if (hasStackCopies(recording)) {
+    if (unwinder.isNeeded) {
       for await (const group of recording.parts.store.groups(sequence(recording.count))) {
         for (let i = 0; i < group.rows.length; ) {
           const row = group.rows[i];

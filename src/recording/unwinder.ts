@@ -1,20 +1,26 @@
 import { abiOf } from '../arch';
-import type { Architecture } from '../arch/types';
+import type { Abi, Architecture } from '../arch/types';
 import { getOrCreate, TWO_32 } from '../columns/arrays';
 import { ABI_32 } from '../format/dumpCursor';
 import { MODE } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
 import { addressInImage } from '../symbols/image';
-import type { Library } from '../symbols/library';
+import type { Library, Mapping } from '../symbols/library';
 import { loadRules, type RuleFinder } from '../symbols/unwind/callFrameTable';
-import type { FrameRule } from '../symbols/unwind/frameRule';
+import { type FrameRule, SAVED } from '../symbols/unwind/frameRule';
 import { END, FrameState, STEPPED } from '../symbols/unwind/frameState';
+import { splitWords } from '../values/format';
+import type { PerfEvent } from './events';
 import type { Locations } from './locations';
 import type { Names } from './names';
 import type { Recording } from './recording';
 import { EMPTY_STACK, type Stacks } from './stacks';
 
 const MAX_FRAMES = 1024;
+
+export function hasStackCopies({ events }: Recording): boolean {
+  return events.some(({ attr, shapes }) => attr.fields.has('STACK_USER') && shapes.user.abis > 1);
+}
 
 export interface Unwound {
   readonly stack: number;
@@ -31,6 +37,7 @@ export class Unwinder {
   readonly usedRules = new Map<Library, Map<number, FrameRule>>();
   private readonly finders = new Map<Library, RuleFinder | undefined>();
   private readonly guides: (Guide | undefined)[] = [];
+  private readonly abi?: Abi;
   private readonly states: (FrameState | undefined)[];
   private readonly frames = new Uint32Array(MAX_FRAMES);
 
@@ -41,6 +48,7 @@ export class Unwinder {
     private readonly stacks: Stacks,
     private readonly names: Names,
   ) {
+    this.abi = architecture?.abi64;
     this.states = [false, true].map((is32Bit) => {
       const abi = abiOf(architecture, is32Bit);
       return abi?.unwind && new FrameState(abi, abi.unwind, recording.parts.header.little);
@@ -56,7 +64,7 @@ export class Unwinder {
   unwind(row: number, cursor: SampleCursor, onFrame?: (state: FrameState) => void): Unwound | Library {
     const { recording, locations, stacks, frames } = this;
     const recorded = stacks.recorded(row);
-    if (cursor.stackAt < 0 || cursor.user.abi === 0) return { stack: recorded, end: END.complete };
+    if (cursor.stackAt < 0 || cursor.user.abi === 0) return this.mend(row, recorded, cursor);
     const state = this.states[cursor.user.abi & ABI_32];
     const trace = recording.samples.trace[row];
     const pid = recording.traces.pid(trace);
@@ -93,12 +101,64 @@ export class Unwinder {
     return { stack: recorded === EMPTY_STACK ? stack : this.withKernelFrames(stack, recorded), end };
   }
 
+  /** Whether any stack differs from the recorded chain, and so needs `unwind`. */
+  get isNeeded(): boolean {
+    const link = this.abi?.roles.lr ?? -1;
+    const linkInChains = this.abi?.unwind?.linkInChains;
+    const canMend = ({ attr }: PerfEvent): boolean =>
+      attr.fields.has('CALLCHAIN') &&
+      (linkInChains === 'always' || (linkInChains === 'never' && attr.registerBits.user.includes(link)));
+    return hasStackCopies(this.recording) || this.recording.events.some(canMend);
+  }
+
+  /** Adds a leaf function's caller to a recorded chain, or drops a stale link register from it. */
+  private mend(row: number, recorded: number, cursor: SampleCursor): Unwound | Library {
+    const { recording, locations, stacks } = this;
+    const { linkInChains, addressBits = 63 } = this.abi?.unwind ?? {};
+    const kernelFrames: number[] = [];
+    let user = recorded;
+    for (; user !== EMPTY_STACK && !this.isUser(stacks.location(user)); user = stacks.caller(user))
+      kernelFrames.push(stacks.location(user));
+    if (!linkInChains || user === EMPTY_STACK) return { stack: recorded, end: END.complete };
+    const leaf = stacks.location(user);
+    const { library } = locations.mapping(leaf) as Mapping;
+    if (!this.finders.has(library)) return library;
+    const rule = this.guides[leaf] ?? this.guideFor(leaf);
+    if (typeof rule !== 'object') return { stack: recorded, end: END.complete };
+    const isLinkLive = !rule.saved.some(
+      ({ register, how }) => register === rule.returnRegister && how !== SAVED.inRegister,
+    );
+    const linkAt =
+      cursor.user.abi === 0 || cursor.user.abi & ABI_32 ? -1 : cursor.user.bits.indexOf(this.abi?.roles.lr ?? -1);
+    let callers = stacks.caller(user);
+    const dropCaller = (stack: number): number => (stack === EMPTY_STACK ? stack : stacks.caller(stack));
+    if (linkInChains === 'never' && isLinkLive && linkAt >= 0) {
+      const [low, high] = splitWords(BigInt.asUintN(addressBits, cursor.u64(cursor.user.valuesAt + 8 * linkAt) - 1n));
+      const pid = recording.traces.pid(recording.samples.trace[row]);
+      callers = stacks.push(
+        callers,
+        locations.at(pid, MODE.user, low, high, recording.moment(row), kernelFrames.length > 0),
+      );
+    } else if (linkInChains === 'always' && kernelFrames.length === 0 && callers !== EMPTY_STACK) {
+      // A function that has made a frame but not yet saved the link has a stale address in that frame.
+      if (!isLinkLive) callers = dropCaller(callers);
+      else if (rule.cfaOffset !== 0) callers = stacks.push(dropCaller(dropCaller(callers)), stacks.location(callers));
+    }
+    return {
+      stack: kernelFrames.reduceRight((stack, location) => stacks.push(stack, location), stacks.push(callers, leaf)),
+      end: END.complete,
+    };
+  }
+
+  private isUser(location: number): boolean {
+    const kind = this.locations.mapping(location)?.library.kind;
+    return kind === 'file' || kind === 'jit';
+  }
+
   /** The recorded chain may have user frames too, which the unwound ones replace. */
   private withKernelFrames(userStack: number, recorded: number): number {
-    const isUser = (location: number): boolean =>
-      ['file', 'jit'].includes(this.locations.mapping(location)?.library.kind ?? '');
     const frames = this.stacks.frames(recorded);
-    const firstUser = frames.findIndex(isUser);
+    const firstUser = frames.findIndex((location) => this.isUser(location));
     if (firstUser >= 0 && frames.length - firstUser > this.stacks.frames(userStack).length) return recorded;
     return frames
       .slice(0, firstUser < 0 ? undefined : firstUser)

@@ -7,7 +7,7 @@ import { readUpTo } from '../../io/source';
 import type { PerfEvent } from '../../recording/events';
 import type { Recording } from '../../recording/recording';
 import type { RegisterKind } from '../../recording/registers';
-import { hasStackCopies } from '../../recording/sites';
+import { hasStackCopies } from '../../recording/unwinder';
 import { formatCount, hex, plural } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { vocabulary, type Word } from '../expression/vocabulary';
