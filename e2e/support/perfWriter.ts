@@ -255,15 +255,16 @@ export class PerfWriter {
       flagBytes[flag >> 3] |= this.little ? 1 << (flag & 7) : 128 >> (flag & 7);
     const sampleType = fields.reduce((mask, field) => mask | (1 << BIT[field]), 0);
     // Without SIMD fields it has perf 6.1's size, which that perf can read.
+    const isLong = this.options.events.some((event) => event.vectorQwords !== undefined);
     const out = this.out()
-      .int(4, type, vectorQwords === undefined ? 128 : 176)
+      .int(4, type, isLong ? 176 : 128)
       .int(8, config, period, sampleType, readFormat)
       .raw(flagBytes);
     out.int(8, 0, 0, 0, branchFormat, userMask, 0, intrMask, 0, 0, 0);
-    if (vectorQwords !== undefined)
+    if (isLong)
       out
         .int(8, 0, 0)
-        .int(2, 1, predicates ? 1 : 0, vectorQwords, 0)
+        .int(2, vectorQwords === undefined ? 0 : 1, predicates ? 1 : 0, vectorQwords ?? 0, 0)
         .int(4, predicates, 0)
         .int(8, vectors, 0);
     return out.bytes;

@@ -25,7 +25,11 @@ async function load(): Promise<Demangler> {
     const suffixAt = name.search(/@|$/);
     const mangled = name.slice(0, suffixAt);
     try {
-      return withoutParameters(glue.demangle_any(mangled)) + name.slice(suffixAt);
+      const plain = glue.demangle_any(mangled);
+      // What it cannot read comes back without its underscore.
+      return mangled.endsWith(plain) && plain.length + 1 >= mangled.length
+        ? name
+        : withoutParameters(plain) + name.slice(suffixAt);
     } catch {
       // A name that traps the demangler leaves its stack in disorder.
       start(new WebAssembly.Instance(module, imports));

@@ -3,7 +3,6 @@ import { Dictionary, TripleInterner } from '../../columns/interner';
 import { baseName } from '../../io/source';
 import { SpanCache, type Validity } from '../../recording/history';
 import { KERNEL_SPACE } from '../../recording/sideband';
-import { addressInImage } from '../../symbols/image';
 import { type Mapping, offsetInLibrary } from '../../symbols/library';
 import { hex, joinWords } from '../../values/format';
 import type { Analysis } from '../analysis';
@@ -91,9 +90,11 @@ export class Pointers {
 
   private segmentsOf(mapping: Mapping): LoadedSegment[] {
     const image = mapping.isExecutable ? this.analysis.names.bindings.get(mapping.library)?.image : undefined;
-    if (!image) return [];
-    const middle = (mapping.start + mapping.end) / 2n;
-    const bias = middle - addressInImage(image, mapping, middle);
+    const code = image?.segments.find(
+      ({ isExecutable, offset, fileSize }) => isExecutable && offset + fileSize > mapping.fileOffset,
+    );
+    if (!image || !code) return [];
+    const bias = mapping.start - mapping.fileOffset + BigInt(code.offset) - code.address;
     return image.segments.map(({ address, memorySize }) => ({
       start: (address + bias) & -4096n,
       end: address + bias + BigInt(memorySize),

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useCallback, useRef, useState } from 'react';
 import type { Flame, Frame } from '../../query/views/flame';
 import { formatShare, plural, quoted } from '../../values/format';
 import { SearchBox } from '../functions/FunctionsView';
@@ -48,9 +48,6 @@ function Graph({
     [frames, zoomedDepth, scrolled, isSearching, outlined],
   );
   const canvas = useCanvas(draw);
-  useEffect(() => {
-    requestAnimationFrame(() => setTimeout(() => performance.mark('perflens:flame', { detail: frames[0].samples })));
-  }, [frames]);
 
   const frameAt = (event: MouseEvent): Frame | undefined => {
     const [x, y] = placeIn(event);

@@ -90,10 +90,10 @@ function Details({ sample, around }: { sample: SampleDetail; around?: Instructio
 
 export function Inspector({ cursor, total }: { cursor: Cursor; total: number }): ReactNode {
   const question = total > 0 && cursor.key ? { key: cursor.key } : undefined;
-  const { value: sample, error } = useAnswer('sampleDetail', question);
+  const { value: sample, error, isStale } = useAnswer('sampleDetail', question);
   const around = useAnswer('instructionsAround', question).value;
   return (
-    <aside className="pane inspector" aria-label="Inspector">
+    <aside className="pane inspector" aria-label="Inspector" aria-busy={isStale}>
       {sample && (
         <header className="toolbar">
           <h2 className="number">Sample {formatCount(cursor.index + 1)}</h2>

@@ -43,7 +43,8 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask }: 
               ? bytesAsText(raw, 1, true)
               : shortLane(text);
         const isOff = mask !== undefined && ((mask >> BigInt(index)) & 1n) === 0n;
-        const label = `${lane}: ${[reading === 'hex' ? hex(raw) : text, kind === 'subnormal' && LANE_WORDS[kind], isOff && 'masked off'].filter(Boolean).join(', ')}`;
+        const labelWith = (value: string): string =>
+          `${lane}: ${[value, kind === 'subnormal' && LANE_WORDS[kind], isOff && 'masked off'].filter(Boolean).join(', ')}`;
         const edge = ((index + 1) * width) % 128 === 0 && (index + 1) % columns !== 0 ? ' edge' : '';
         return (
           <button
@@ -51,11 +52,11 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask }: 
             type="button"
             {...roving(index === 0)}
             className={`${kind}${isOff ? ' off' : ''}${edge}`}
-            aria-label={label}
-            title={label}
+            aria-label={labelWith(shown)}
+            data-lane={reading !== 'text' || index % 8 === 0 ? index : undefined}
+            title={labelWith(reading === 'hex' ? hex(raw) : text)}
             onClick={() => narrow(clause)}
           >
-            {(reading !== 'text' || index % 8 === 0) && <small>{index}</small>}
             {shown}
           </button>
         );

@@ -44,7 +44,7 @@ export function SamplesView({ whenEmpty }: { whenEmpty?: ReactNode }): ReactNode
   }, [page, isOfOrder, isComplete]);
 
   const main = (
-    <div className="pane samples">
+    <div className="pane samples" aria-busy={answer.isStale}>
       <SampleGrid
         scroller={scroller}
         columns={columns}

@@ -105,7 +105,7 @@ export function Timeline(): ReactNode {
   const [dragged, setDragged] = useState<Span>();
   const wanted: Span = zoomed ?? [0, duration];
   const buckets = Math.max(40, Math.min(320, Math.round(sampleCount / 8)));
-  const { value, asked } = useAnswer('timeline', { selection: { event, filter }, span: wanted, buckets, by });
+  const { value, asked, isStale } = useAnswer('timeline', { selection: { event, filter }, span: wanted, buckets, by });
   const span = asked?.span ?? wanted;
   const lost = value?.lost.reduce((a, b) => a + b) ?? 0;
   const shared = {
@@ -132,7 +132,7 @@ export function Timeline(): ReactNode {
   const has = (name: string): boolean => words.some((word) => word.name === name);
   const tallestStrip = Math.max(1, ...(value?.strips.map(({ all }) => Math.max(...all)) ?? []));
   return (
-    <section className="timeline" aria-label="Timeline">
+    <section className="timeline" aria-label="Timeline" aria-busy={isStale}>
       <div className="controls">
         <Select
           label="Timeline strips"

@@ -1,0 +1,123 @@
+import { execSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { chromium } from '@playwright/test';
+import { build } from 'vite';
+import { chromiumOptions } from '../support/browsers';
+import { staticHost } from '../support/staticHost';
+import { FOLDER } from './inputs';
+
+/** In the page: resolves when no view waits for an answer, and that state has been painted. */
+const SETTLED = `async () => {
+  const frame = () => new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  const isBusy = () => document.querySelector('[aria-busy="true"], progress') || !document.querySelector('[role="tabpanel"]');
+  while (isBusy() && !document.querySelector('.start [role="alert"]')) await frame();
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now();
+}`;
+
+/** The production build in Chromium, with a persistent profile, as a user has. */
+export async function startPage() {
+  const profile = mkdtempSync(join(FOLDER, 'profile-'));
+  const host = await staticHost({ '/': 'dist' });
+  const context = await chromium.launchPersistentContext(profile, {
+    ...chromiumOptions(),
+    viewport: { width: 1280, height: 720 },
+    serviceWorkers: 'block',
+  });
+  const page = await context.newPage();
+  page.setDefaultTimeout(300_000);
+  const [{ output }] = await build({
+    configFile: false,
+    logLevel: 'silent',
+    publicDir: false,
+    build: { write: false, lib: { entry: 'e2e/bench/baseline.worker.ts', formats: ['iife'], name: 'baseline' } },
+  });
+  const settled = () => page.evaluate(`(${SETTLED})()`) as Promise<number>;
+  const home = async (view = '') => {
+    await page.goto('about:blank');
+    await page.goto(`${host.origin}/#v=1&${view}`);
+    await page.evaluate(
+      `window.longest = 0; new PerformanceObserver((list) => list.getEntries().forEach((task) => { longest = Math.max(longest, task.duration); })).observe({ type: 'longtask' })`,
+    );
+    // A user's pointer reaches the page before the file does.
+    await page.mouse.move(300, 300);
+    await page.waitForTimeout(400);
+  };
+  const renderers = () =>
+    execSync(`pgrep -f -- '--type=[r]enderer.*${profile}' || true`, { encoding: 'utf8' }).split('\n').filter(Boolean);
+  const memory = (field: string) =>
+    1024 *
+    Math.max(
+      ...renderers().map((pid) =>
+        Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0),
+      ),
+    );
+
+  return {
+    page,
+    home,
+    settled,
+    /** Bytes of the tab's process: now, and at its highest. */
+    memory: () => ({ now: memory('RssAnon'), peak: memory('VmHWM') }),
+
+    async baseline(path: string, expands = false) {
+      await home();
+      await page.evaluate(
+        `document.body.append(Object.assign(document.createElement('input'), { type: 'file', id: 'bare' }))`,
+      );
+      await page.setInputFiles('#bare', path);
+      return page.evaluate(`new Promise((resolve) => {
+        const worker = new Worker(URL.createObjectURL(new Blob([${JSON.stringify(output[0].code)}])));
+        worker.onmessage = ({ data }) => resolve(data);
+        worker.postMessage({ file: bare.files[0], expands: ${expands} });
+      })`) as Promise<{ ms: number; bytes: number }>;
+    },
+
+    /** Milliseconds from the files' arrival. */
+    async open(paths: string[]) {
+      await page.evaluate('performance.clearMarks()');
+      await page.setInputFiles('#open-files', paths);
+      await page.waitForFunction(
+        `performance.getEntriesByName('perflens:ready').length || document.querySelector('.start [role="alert"]')`,
+      );
+      const end = await settled();
+      const marks = Object.fromEntries(
+        await page.evaluate(`performance.getEntriesByType('mark').map(({ name, startTime }) => [name, startTime])`),
+      );
+      const since = (time: number) => time - marks['perflens:open'];
+      const samples = Number(
+        (await page.getByLabel('Selected samples').textContent({ timeout: 1000 })).replace(/.* of |\D/g, ''),
+      );
+      return {
+        firstRows: since(marks['perflens:first-rows']),
+        ready: since(marks['perflens:ready']),
+        painted: since(end),
+        samples,
+      };
+    },
+
+    /** Milliseconds from following a link to its view being drawn. */
+    show: (view: string) =>
+      page.evaluate(
+        `(async () => { const start = performance.now(); location.hash = ${JSON.stringify(`v=1&${view}`)}; return (await (${SETTLED})()) - start; })()`,
+      ) as Promise<number>,
+
+    /** Frames a second while `step` runs once in each. */
+    framesPerSecond: (step: string) =>
+      page.evaluate(`(async () => {
+        const grid = document.querySelector('[role="grid"]');
+        const start = await new Promise(requestAnimationFrame);
+        let end;
+        for (let i = 0; i < 120; i++) { ${step}; end = await new Promise(requestAnimationFrame); }
+        return 120000 / (end - start);
+      })()`) as Promise<number>,
+
+    async close() {
+      await context.close();
+      host.close();
+      rmSync(profile, { recursive: true });
+    },
+  };
+}

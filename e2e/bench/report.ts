@@ -1,0 +1,64 @@
+import { execSync } from 'node:child_process';
+
+const RUNS = 3;
+
+export async function median<T>(measure: () => T | Promise<T>, timeOf: (result: T) => number = Number) {
+  const results = [];
+  for (let i = 0; i < RUNS; i++) results.push(await measure());
+  return results.sort((a, b) => timeOf(a) - timeOf(b))[RUNS >> 1] as T;
+}
+
+export function timed(command: string) {
+  const start = performance.now();
+  const output = execSync(command, {
+    shell: 'bash',
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+    maxBuffer: 2 ** 30,
+  });
+  return { ms: performance.now() - start, output };
+}
+
+/** The median of three runs, or one run for a command that takes long. */
+export async function time(command: string) {
+  const first = timed(command);
+  return first.ms > 4000
+    ? first
+    : median(
+        () => timed(command),
+        ({ ms }) => ms,
+      );
+}
+
+export const ms = (value: number) => `${Math.round(value).toLocaleString('en')} ms`;
+
+export function line(job: string, ours: string, beside = '', ratio = '', target = '', isMet?: boolean) {
+  console.log(`| ${job} | ${ours} | ${beside} | ${ratio} | ${target}${isMet === false ? ' **missed**' : ''} |`);
+}
+
+export const faster = (job: string, ours: number, peer: string, theirs: number, target?: number) =>
+  line(
+    job,
+    ms(ours),
+    `${peer} ${ms(theirs)}`,
+    `${(theirs / ours).toFixed(1)}× faster`,
+    target && `${target}×`,
+    target && theirs / ours >= target,
+  );
+
+export const near = (job: string, ours: number, bare: number, target?: number, name = 'bare read') =>
+  line(
+    job,
+    ms(ours),
+    `${name} ${ms(bare)}`,
+    `${(ours / bare).toFixed(2)}×`,
+    target && `≤ ${target}×`,
+    target && ours / bare <= target,
+  );
+
+export const within = (job: string, ours: number, target?: number) =>
+  line(job, ms(ours), '', '', target && `≤ ${ms(target)}`, target && ours <= target);
+
+export function same(what: string, ours, theirs) {
+  if (ours !== theirs) throw new Error(`${what}: Perflens has ${ours}, and its peer ${theirs}`);
+}

@@ -1,0 +1,277 @@
+// usage: npm run bench [-- PART...]. It needs Linux, perf, gcc and 20 GB of disk; samply is used if it is on the PATH.
+import { readFileSync, statSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { findProgram } from '../support/browsers';
+import * as inputs from './inputs';
+import { startPage } from './page';
+import { faster, line, median, ms, near, same, time, timed, within } from './report';
+
+const CLI = 'node dist/cli.js';
+const GPRS = 'AX,BX,CX,DX,SI,DI,BP,SP,IP,FLAGS,CS,SS,R8,R9,R10,R11,R12,R13,R14,R15';
+const LIBC = timed(`ldd ${inputs.busy()}`).output.match(/\/\S+libc\.so\S*|\/\S+ld-linux\S*/g);
+const app = await startPage();
+const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(2)} GB`;
+const bareRead = async (path: string) =>
+  (
+    await median(
+      () => app.baseline(path),
+      (result) => result.ms,
+    )
+  ).ms;
+const load = (paths: string[], view = '', measure = 'ready') =>
+  median(
+    async () => {
+      await app.home(view);
+      return app.open(paths);
+    },
+    (result) => result[measure],
+  );
+
+async function samply(path: string) {
+  if (!findProgram('samply')) return undefined;
+  const output = `${inputs.FOLDER}/samply.json.gz`;
+  const result = await time(`samply import -s -n -o ${output} ${path}`);
+  const samples = JSON.parse(gunzipSync(readFileSync(output)).toString()).threads.reduce(
+    (sum, thread) => sum + thread.samples.length,
+    0,
+  );
+  return { ms: result.ms, samples };
+}
+
+const PARTS = {
+  async load() {
+    const path = inputs.regs();
+    const [bare, opened, script] = [
+      await bareRead(path),
+      await load([path]),
+      await time(`perf script -i ${path} -G -F ip,iregs | wc -l`),
+    ];
+    same('samples', opened.samples, Number(script.output));
+    line(`**${opened.samples.toLocaleString('en')} samples, ${gigabytes(statSync(path).size)}**`, '');
+    within('first rows', opened.firstRows, 200);
+    near('full load', opened.ready, bare, 1.25);
+    faster('full load', opened.ready, '`perf script`', script.ms, 4);
+    const [flame, peer] = [await load([path, inputs.busy(), ...LIBC], 'tab=flame', 'painted'), await samply(path)];
+    // samply leaves out a sample that repeats the time of the one before.
+    if (peer) same('thousands of samples', Math.round(flame.samples / 1000), Math.round(peer.samples / 1000));
+    if (peer) faster('drop to flame graph', flame.painted, '`samply import`', peer.ms, 6);
+    else within('drop to flame graph', flame.painted);
+    const csv = await time(`${CLI} export ${path} --format csv --columns ip,${GPRS} | wc -l`);
+    same('lines', Number(csv.output) - 1, opened.samples);
+    faster('`export --format csv`', csv.ms, '`perf script`', script.ms, 2);
+  },
+
+  async views() {
+    const path = inputs.regs();
+    const bare = await bareRead(path);
+    await app.home();
+    await app.open([path, inputs.busy(), ...LIBC]);
+    near('first filter on a register', await app.show('filter=DX>=4096'), bare, 1.2);
+    let bound = 0;
+    within('later filter on it', await median(() => app.show(`filter=DX>${++bound}`)), 50);
+    within(
+      'sort by it',
+      await median(() => app.show(`sort={"by":"DX","descending":${++bound % 2 === 0}}&filter=DX!=${bound}`)),
+      300,
+    );
+    within('its page, with every chart', await app.show('tab=registers&register=DX'));
+    within(
+      'later histogram of it',
+      await median(() => app.show(`tab=registers&register=DX&scale=${++bound % 2 ? 'linear' : 'log2'}&signed=true`)),
+      50,
+    );
+    within('overview of all registers', await app.show('tab=registers'));
+    for (const tab of ['samples', 'functions', 'flame']) {
+      await app.show(`tab=${tab}`);
+      within(
+        `new time range: ${tab}`,
+        await median(() => app.show(`tab=${tab}&range=[${++bound}e8,${bound + 100}e8]`)),
+        100,
+      );
+    }
+    within('longest freeze of the page in those', await app.page.evaluate('longest'), 50);
+    await app.show('');
+    await frameRates('');
+  },
+
+  async commands() {
+    const path = inputs.regs();
+    const report = (file: string) => time(`perf report -i ${file} --stdio --no-children -g none --sort sym`);
+    faster(
+      '`top --by sym`',
+      (await time(`${CLI} top ${path} --by sym`)).ms,
+      '`perf report`',
+      (await report(path)).ms,
+      2,
+    );
+    const ours = await time(`${CLI} top ${path} --by DX --format jsonl --limit 5`);
+    const pipeline = await time(
+      `perf script -i ${path} -G -F iregs | awk '{ print $5 }' | sort | uniq -c | sort -rn | head -5`,
+    );
+    same(
+      'top values',
+      ours.output.replace(/{"key":\["(\w+)"\],"samples":(\d+).*/g, '$2 DX:$1'),
+      pipeline.output.replace(/^ +/gm, ''),
+    );
+    faster('`top --by DX`', ours.ms, '`perf script` pipeline', pipeline.ms, 10);
+    const read = (await time(`cat ${path} > /dev/null`)).ms;
+    near('`info`', (await time(`${CLI} info ${path}`)).ms, read, undefined, '`cat`');
+    const whole = await time(
+      `perf script -i ${path} --no-inline -F comm,pid,tid,time,period,event,ip,sym,dso,iregs,uregs > /dev/null`,
+    );
+    faster('`export`, all fields', (await time(`${CLI} export ${path} > /dev/null`)).ms, '`perf script`', whole.ms);
+    within('`export --format folded`', (await time(`${CLI} export ${path} --format folded`)).ms);
+    within(
+      '`export --format parquet`, 4 columns',
+      (await time(`${CLI} export ${path} --format parquet --columns time,sym,ip,DX > /dev/null`)).ms,
+    );
+    within('`pack`', timed(`${CLI} pack ${path} -o ${inputs.FOLDER}/site && rm -r ${inputs.FOLDER}/site`).ms);
+    faster(
+      '`top --by sym`, 300 samples',
+      (await time(`${CLI} top ${inputs.tiny()} --by sym`)).ms,
+      '`perf report`',
+      (await report(inputs.tiny())).ms,
+    );
+  },
+
+  async dwarf() {
+    const path = inputs.dwarf();
+    const [ours, script, peer] = [
+      await time(`${CLI} top ${path} --by caller`),
+      await time(`perf script -i ${path} --no-inline -F ip | grep -c '^$'`),
+      await samply(path),
+    ];
+    same('samples', Number(/([\d,]+) samples/.exec(ours.output)[1].replaceAll(',', '')), Number(script.output));
+    faster(`unwinding ${Number(script.output).toLocaleString('en')} samples`, ours.ms, '`perf script`', script.ms, 5);
+    if (peer) faster('the same', ours.ms, '`samply import`', peer.ms, 2);
+    within(
+      'the same in the page, drop to flame graph',
+      (await load([path, inputs.busy(), ...LIBC], 'tab=flame', 'painted')).painted,
+    );
+  },
+
+  async vectors() {
+    const path = inputs.zmm();
+    const bare = await bareRead(path);
+    near('500,000 ZMM samples: full load', (await load([path])).ready, bare, 1.25);
+    near('NaNs in all their lanes', await app.show('filter=any(isnan(vec.f32))'), bare, 1.5);
+    near('the page of ZMM0', await app.show('tab=registers&register=ZMM0'), bare);
+    near('the page of OPMASK1', await app.show('tab=registers&register=OPMASK1'), bare);
+  },
+
+  async huge() {
+    for (const [name, path, expands] of [
+      ['DWARF', inputs.hugeDwarf(), false],
+      ['`-z`', inputs.compressed(), true],
+    ] as const) {
+      await app.baseline(path, expands);
+      const bare = await app.baseline(path, expands);
+      await app.home();
+      const { ready } = await app.open([path]);
+      near(
+        `${name}, ${gigabytes(bare.bytes)}: full load`,
+        ready,
+        bare.ms,
+        expands ? 1.5 : 1.25,
+        expands ? 'only expanding' : undefined,
+      );
+      line('its peak memory', gigabytes(app.memory().peak), '', '', '≤ 1.5 GB', app.memory().peak <= 1.5e9);
+    }
+  },
+
+  async shapes() {
+    const shapes = {
+      '2 million small samples': 'twoMillion',
+      'big-endian': 'bigEndian',
+      pipe: 'pipe',
+      '5,000 threads, 200,000 mappings': 'crowded',
+      'stacks 1,000 deep': 'deep',
+      'all values distinct': 'distinct',
+    };
+    for (const [name, key] of Object.entries(shapes)) {
+      const path = inputs[key]();
+      const bare = await bareRead(path);
+      near(`${name}: full load`, (await load([path])).ready, bare);
+      line(
+        '– then its flame graph, the page of DX',
+        `${ms(await app.show('tab=flame'))}, ${ms(await app.show('tab=registers&register=DX'))}`,
+      );
+      const [ours, report] = [
+        await time(`${CLI} top ${path} --by sym`),
+        await time(`perf report -i ${path} --stdio --no-children -g none --sort sym -n`),
+      ];
+      same(
+        `samples of ${name}`,
+        Number(/([\d,]+) samples/.exec(ours.output)[1].replaceAll(',', '')),
+        [...report.output.matchAll(/^ +[\d.]+% +(\d+)/gm)].reduce((sum, [, count]) => sum + Number(count), 0),
+      );
+      faster('– `top --by sym`', ours.ms, '`perf report`', report.ms, 2);
+    }
+    within('300 samples: full load', (await load([inputs.tiny()])).ready);
+    const withSymbols = async (option: string) => (await time(`${CLI} top ${inputs.deep()} --by sym ${option}`)).ms;
+    within(
+      'a library of 200,000 symbols',
+      (await withSymbols(`--symbols ${inputs.manySymbols()}`)) - (await withSymbols('')),
+      300,
+    );
+  },
+
+  async scale() {
+    const [small, large] = [await load([inputs.twoMillion()]), await load([inputs.twentyMillion()])];
+    near('20 million samples: full load', large.ready, small.ready, 11, '2 million');
+    await app.home();
+    const empty = app.memory().now;
+    await app.open([inputs.twentyMillion()]);
+    await app.show('tab=flame');
+    await collectGarbage();
+    const perSample = (app.memory().now - empty) / large.samples;
+    line('its memory, with stacks built', `${perSample.toFixed(0)} bytes a sample`, '', '', '≤ 64', perSample <= 64);
+    await app.home();
+    await app.open([inputs.fiftyMillion()]);
+    await app.page.getByRole('grid').press('End');
+    await app.page.locator('[aria-rowindex="50000001"]').getByText('50.00').waitFor();
+    await app.page.getByRole('grid').press('Home');
+    await frameRates(', 50 million rows');
+  },
+
+  async leaks() {
+    await app.home();
+    const storage = () =>
+      app.page.evaluate('navigator.storage.estimate().then(({ usage }) => usage)') as Promise<number>;
+    const visit = async (path: string) => {
+      await app.open([path]);
+      await app.page.getByTitle('Close this recording').click();
+    };
+    const state = async () => {
+      await collectGarbage();
+      return `${Math.round(app.memory().now / 1e6)} MB, ${Math.round((await storage()) / 1e6)} MB stored`;
+    };
+    await visit(inputs.tiny());
+    const before = await state();
+    for (let i = 0; i < 20; i++) await visit(i === 10 ? inputs.compressed() : inputs.twoMillion());
+    line('after 20 files', await state(), `before: ${before}`);
+  },
+};
+
+async function collectGarbage() {
+  await app.page.requestGC();
+  await app.page.waitForTimeout(3000);
+}
+
+async function frameRates(suffix: string) {
+  const steps = {
+    scrolling: 'grid.scrollTop += 72',
+    'stepping through samples': `grid.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true }))`,
+  };
+  for (const [job, step] of Object.entries(steps)) {
+    const rate = await app.framesPerSecond(step);
+    line(job + suffix, `${rate.toFixed(0)} frames a second`, '', '', '60', rate >= 58.5);
+  }
+}
+
+console.log('| Job | Perflens | Beside it | Ratio | Target |\n|---|---|---|---|---|');
+try {
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();
+} finally {
+  await app.close();
+}

@@ -1,0 +1,170 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { SEED, u64 } from '../../../e2e/support/arbitraries';
+import { ALL, open, rowsOf, task } from '../../../e2e/support/engine';
+import { PerfWriter, vectorOf } from '../../../e2e/support/perfWriter';
+import { check, page } from '../views/table';
+
+const writer = new PerfWriter({
+  events: [{ fields: ['tid', 'time', 'intr'], intrMask: 0x203n, vectorQwords: 4, vectors: 1n, predicates: 2 }],
+});
+const LANES = Float32Array.of(0.1, Number.NaN, 1e-40, -Infinity, 0, 2e6, -1, 3);
+const pairs = fc.sample(fc.tuple(u64, u64), { ...SEED, numRuns: 80 });
+const sampleOf = ([ax, bx], time) =>
+  writer.sample({ time, intr: { values: [ax, bx, 0x246], vectors: [vectorOf(LANES)], predicates: [0b1011n] } });
+// The last sample has no registers.
+const analysis = await open(
+  writer.file([writer.comm({ name: `${'a'.repeat(15)}!` }), ...pairs.map(sampleOf), writer.sample({ time: 999 })]),
+);
+const valuesOf = async (source) => (await rowsOf(analysis, { columns: [source] })).map((row) => row[source]);
+
+const OPERATORS = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => (b ? a / b : undefined),
+  '%': (a, b) => (b ? a % b : undefined),
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '<<': (a, b) => (b < 64n ? a << b : 0n),
+  '>>': (a, b) => a >> (b < 64n ? b : 64n),
+};
+const COMPARISONS = {
+  '==': (a, b) => a === b,
+  '!=': (a, b) => a !== b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+};
+
+/** A tree has its text, whether it is signed, and a plain bigint evaluator that gives its 64 bits. */
+const { tree } = fc.letrec((tie) => ({
+  tree: fc.oneof(
+    { maxDepth: 4 },
+    fc.constantFrom(0, 1).map((i) => ({ text: ['AX', 'rbx'][i], signed: false, at: (row) => row?.[i] })),
+    u64.map((value) => ({ text: `0x${value.toString(16)}`, signed: false, at: () => value })),
+    fc.tuple(tie('tree'), fc.constantFrom('i', 'u'), fc.constantFrom(8, 16, 32, 64)).map(([inner, sign, bits]) => ({
+      text: `(${inner.text}).${sign}${bits}`,
+      signed: sign === 'i',
+      at: (row) =>
+        inner.at(row) && BigInt.asUintN(64, (sign === 'i' ? BigInt.asIntN : BigInt.asUintN)(bits, inner.at(row))),
+    })),
+    {
+      weight: 4,
+      arbitrary: fc
+        .tuple(tie('tree'), fc.constantFrom(...Object.keys(OPERATORS)), tie('tree'))
+        .map(([left, operator, right]) => {
+          const isShift = operator.length === 2;
+          const signed = left.signed || (right.signed && !isShift);
+          const at = (row) => {
+            const [a, b] = [left.at(row), right.at(row)];
+            const result =
+              a === undefined || b === undefined
+                ? undefined
+                : OPERATORS[operator](read(a, signed), read(b, signed && !isShift));
+            return result && BigInt.asUintN(64, result);
+          };
+          return { text: `(${left.text} ${operator} ${right.text})`, signed, at };
+        }),
+    },
+  ),
+}));
+const read = (bits, signed) => (signed ? BigInt.asIntN(64, bits) : bits);
+const ROWS = [...pairs, undefined];
+
+test('integer expressions equal a bigint evaluator', () =>
+  fc.assert(
+    fc.asyncProperty(tree, async ({ text, signed, at }) => {
+      expect((await valuesOf(text)).map((value) => (value === undefined ? value : BigInt(value)))).toEqual(
+        ROWS.map((row) => at(row) && read(at(row), signed)),
+      );
+    }),
+    { ...SEED, numRuns: 600 },
+  ));
+
+test('comparisons equal a bigint evaluator, and are false with an absent value', () =>
+  fc.assert(
+    fc.asyncProperty(tree, fc.constantFrom(...Object.keys(COMPARISONS)), tree, async (left, operator, right) => {
+      const signed = left.signed || right.signed;
+      const holds = (row) =>
+        left.at(row) !== undefined &&
+        right.at(row) !== undefined &&
+        COMPARISONS[operator](read(left.at(row), signed), read(right.at(row), signed));
+      const rows = await analysis.selector.rows({ ...ALL, filter: `${left.text} ${operator} ${right.text}` }, task());
+      expect([...rows]).toEqual([...ROWS.keys()].filter((i) => holds(ROWS[i])));
+    }),
+    { ...SEED, numRuns: 300 },
+  ));
+
+test.each(['AX', 'BX.i64', 'AX.i32'])('sorting by %s is exact, with absent values last', async (by) => {
+  for (const descending of [false, true]) {
+    const { rows } = await page(
+      analysis,
+      { selection: ALL, sort: { by, descending }, columns: [by], start: 0, count: 99 },
+      task(),
+    );
+    const values = rows.slice(0, -1).map(({ cells }) => BigInt(cells[0].text));
+    expect(values).toEqual(values.toSorted((a, b) => Number(descending ? b - a : a - b)));
+    expect(rows.at(-1).cells[0].text).toBeUndefined();
+  }
+});
+
+test.each([
+  ['1 + 2 * 3 << 1 == 14', true],
+  ['6 & 3 != 0 and not 1 > 2', true],
+  ['FLAGS.ZF', '1'],
+  ['flags.cf', '0'],
+  ['YMM0.f32[0] == 0.1', true],
+  ['ymm0.f32[5] > 1e6', true],
+  ['count(isnan(YMM0.f32))', '1'],
+  ['count(isinf(vec.f32)) + count(issubnormal(xmm0.f32))', '2'],
+  ['count(XMM0.f32 != 0)', '4'],
+  ['all(YMM0.f32 < 1e9)', false],
+  ['any(reg == 0x246)', true],
+  ['popcount(k1)', '3'],
+  ['YMM0.i32[6]', -1082130432],
+  ['7 / 2.0', 3.5],
+  ['comm ~ "^a+!$"', true],
+])('%s is %s', async (source, value) => {
+  expect((await valuesOf(source))[0]).toBe(value);
+});
+
+test('lanes of a sample without the register are absent, not zero', async () => {
+  const lastOf = async (source) => (await valuesOf(source)).at(-1);
+  expect(
+    await Promise.all(['any(YMM0.u8 == 0)', 'all(YMM0.u8 == 0)', 'count(YMM0.u8 == 0)', 'has(AX)'].map(lastOf)),
+  ).toEqual([false, false, undefined, false]);
+});
+
+test.each([
+  ['commm == "a"', 'commm', /Did you mean comm\?/],
+  ['FLAGS.ZG', 'ZG', /Did you mean ZF\?/],
+  ['isnan(YMM0.f32)', 'isnan(YMM0.f32)', /any\(isnan/],
+  ['comm == main', 'main', /"main"/],
+  ['YMM0.f32[8] > 0', 'YMM0.f32[8]', /0 to 7/],
+  ['AX == 0x10000000000000000', '0x10000000000000000', /64 bits/],
+  ['user.AX', 'user.AX', /not sampled in the user dump/],
+  ['comm ~ "("', '"("', /regular expression/],
+])('%s has an error in place', async (source, marked, message) => {
+  const [{ error }] = await check(analysis, { sources: [source], asFilter: true });
+  expect([source.slice(error.span.from, error.span.to), error.message]).toEqual([
+    marked,
+    expect.stringMatching(message),
+  ]);
+});
+
+test.each([
+  `${'('.repeat(200)}1${')'.repeat(200)}`,
+  `${'-'.repeat(200)}1`,
+  `1${'+1'.repeat(2000)}`,
+  'a'.repeat(70_000),
+])('an over-long or over-deep expression is refused (%#)', async (source) => {
+  expect((await check(analysis, { sources: [source] }))[0].error.message).toMatch(/limit/);
+});
+
+test('a pattern that backtracks without end elsewhere finishes', async () => {
+  const long = await open(writer.file([writer.comm({ name: `${'a'.repeat(5000)}!` }), writer.sample({})]));
+  expect(await long.selector.rows({ ...ALL, filter: 'comm ~ "^(a+)+$"' }, task())).toHaveLength(0);
+});

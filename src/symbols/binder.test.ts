@@ -1,0 +1,126 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { findProgram } from '../../e2e/support/browsers';
+import {
+  binariesOf,
+  fixture,
+  fixtureText,
+  inMemory,
+  jsonLines,
+  open,
+  openWithReport,
+  rowsOf,
+  task,
+} from '../../e2e/support/engine';
+import { PerfWriter } from '../../e2e/support/perfWriter';
+import { packedFiles } from '../query/export/pack';
+import { libraries } from '../query/views/libraries';
+import { loadDemangler } from './demangle';
+
+const REGS = 'e2e/fixtures/x86_64/regs.data.gz';
+const namesOf = async (analysis) => (await rowsOf(analysis)).map(({ sym }) => sym);
+
+test.each(['x86_64', 'aarch64', 'ppc64le', 's390x', 'armv7', 'i686', 'mips64el', 'riscv64'])(
+  "names in the %s binaries equal perf's",
+  async (arch) => {
+    const expected = jsonLines(fixtureText(`${arch}/regs.data.expected.jsonl.gz`)).filter(
+      ({ sym, dso }) => sym && dso.startsWith('/opt/demo/'),
+    );
+    const rows = new Map(
+      (await rowsOf(await open(`e2e/fixtures/${arch}/regs.data.gz`, { symbols: binariesOf(arch) }))).map((row) => [
+        row.time + row.ip,
+        row,
+      ]),
+    );
+    expect(expected.length).toBeGreaterThan(200);
+    expect(expected.map(({ time, ip }) => rows.get(time + ip).sym)).toEqual(expected.map(({ sym }) => sym));
+  },
+);
+
+test('a wrong build is refused by name, and never used', async () => {
+  const analysis = await open(REGS, { symbols: ['e2e/fixtures/i686/libdemo.so'] });
+  expect(new Set(await namesOf(analysis))).toEqual(new Set([undefined]));
+  expect((await libraries(analysis, {}, task())).find(({ path }) => path.endsWith('libdemo.so')).refusal).toMatch(
+    /libdemo.so is not the libdemo.so that was recorded: its build id/,
+  );
+});
+
+test.each([
+  [inMemory('demo', fixture('x86_64/demo').slice(0, 5000)), /demo was not used/],
+  [inMemory('kallsyms', '0000000000000000 T _text\n0000000000000000 t f\n'), /all its addresses are zero/],
+  [inMemory('notes.txt', 'hello'), /has no symbols/],
+])('a bad symbol file gets a message and changes nothing (%#)', async (file, message) => {
+  const { analysis, symbols } = await openWithReport(REGS, { symbols: [file] });
+  expect(symbols.faults).toEqual([expect.stringMatching(message)]);
+  expect(new Set(await namesOf(analysis))).toEqual(new Set([undefined]));
+});
+
+const writer = new PerfWriter({ events: [{ fields: ['ip', 'tid', 'time'] }] });
+const TEXT = 0xffffffff9a000000n;
+const kernelAndJit = writer.file([
+  writer.mmap({ pid: -1, kernel: true, start: TEXT, length: 0x10000, offset: TEXT, path: '[kernel.kallsyms]_text' }),
+  writer.mmap({ start: 0x7000, length: 0x1000, path: '//anon' }),
+  writer.sample({ time: 1, kernel: true, ip: TEXT + 0x204n }),
+  writer.sample({ time: 2, ip: 0x7010 }),
+]);
+
+test.each([
+  ['as written', (text) => text],
+  ['with CRLF and blank lines', (text) => text.replaceAll('\n', '\r\n\r\n')],
+  ['with a byte order mark and no last newline', (text) => `\ufeff${text.trimEnd()}`],
+  ['as UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+])('kallsyms from another boot and a perf map are read %s', async (_, vary) => {
+  const kallsyms = 'ffffffff81000000 T _text\nffffffff81000200 t do_work\nffffffff81000300 T after\t[module]\n';
+  const symbols = [
+    inMemory('k.txt', vary(kallsyms)),
+    inMemory('perf-1.map', vary('7000 20 stale\n7000 20 JS: hot (a.js)\n')),
+  ];
+  expect(await namesOf(await open(kernelAndJit, { symbols }))).toEqual(['do_work', 'JS: hot (a.js)']);
+});
+
+test.skipIf(!findProgram('objcopy') || !findProgram('xz') || process.arch !== 'x64')(
+  'a debug file alone, and MiniDebugInfo, give the names of the whole binary',
+  async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'symbols-'));
+    const script =
+      'objcopy --only-keep-debug --compress-debug-sections "$0" demo.debug && xz -k demo.debug && objcopy -S --add-section .gnu_debugdata=demo.debug.xz "$0" mini';
+    execFileSync('sh', ['-c', script, join(process.cwd(), 'e2e/fixtures/x86_64/demo')], { cwd: folder });
+    const withFile = async (path) =>
+      (await namesOf(await open(REGS, { symbols: [inMemory('any', readFileSync(path))] }))).filter(
+        (name) => name && !name.endsWith('@plt'),
+      );
+    const expected = await withFile('e2e/fixtures/x86_64/demo');
+    expect(expected).toContain('fib');
+    for (const name of ['demo.debug', 'mini']) expect(await withFile(join(folder, name))).toEqual(expected);
+  },
+);
+
+test.each([
+  ['_ZNKSt6vectorIiSaIiEE4sizeEv', 'std::vector<int, std::allocator<int> >::size'],
+  ['_Z3maxIiET_S0_S0_', 'max<int>'],
+  ['_ZN3FooclEi@plt', 'Foo::operator()@plt'],
+  ['_ZN4core3fmt5write17h0123456789abcdefE', 'core::fmt::write'],
+  ['_RNvCs1234_7mycrate3foo', 'mycrate::foo'],
+  ['_Znonsense', '_Znonsense'],
+])('%s is demangled', async (mangled, name) => {
+  expect((await loadDemangler())(mangled)).toBe(name);
+});
+
+test('packed names give the same unwound stacks without the binaries', async () => {
+  const recording = 'e2e/fixtures/s390x/dwarf.data.gz';
+  const analysis = await open(recording, { symbols: binariesOf('s390x') });
+  const names = (await packedFiles(analysis, '<head>', task())).filter(({ name }) => name.endsWith('names.json'));
+  expect(await rowsOf(await open(recording, { symbols: names }))).toEqual(await rowsOf(analysis));
+});
+
+test('version 1 of the packed names stays readable', async () => {
+  const stored =
+    '{"perflensNames":1,"libraries":[{"path":"/tmp/perf-1.map","addressing":"absolute","bias":"0","segments":[],"symbols":[["28672",32,"hot"]],"rules":[]}]}';
+  expect(await namesOf(await open(kernelAndJit, { symbols: [inMemory('names.json', stored)] }))).toEqual([
+    undefined,
+    'hot',
+  ]);
+});
