@@ -22,7 +22,7 @@ async function expand(source) {
   return spill;
 }
 
-onmessage = async ({ data: { file, expands } }) => {
+self.onmessage = async ({ data: { file, expands } }) => {
   const source = blobSource(file, file.name);
   const start = performance.now();
   const spill = expands && (await expand(source));

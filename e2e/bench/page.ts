@@ -80,7 +80,7 @@ export async function startPage() {
       await page.evaluate('performance.clearMarks()');
       await page.setInputFiles('#open-files', paths);
       await page.waitForFunction(
-        `performance.getEntriesByName('perflens:ready').length || document.querySelector('.start [role="alert"]')`,
+        () => performance.getEntriesByName('perflens:ready').length || document.querySelector('.start [role="alert"]'),
       );
       const end = await settled();
       const marks = Object.fromEntries(

@@ -138,7 +138,7 @@ const PARTS = {
     const path = inputs.dwarf();
     const [ours, script, peer] = [
       await time(`${CLI} top ${path} --by caller`),
-      await time(`perf script -i ${path} --no-inline -F ip | grep -c '^$'`),
+      await time(`perf script -i ${path} --no-inline -F ip | awk -v RS= 'END { print NR }'`),
       await samply(path),
     ];
     same('samples', Number(/([\d,]+) samples/.exec(ours.output)[1].replaceAll(',', '')), Number(script.output));
@@ -181,15 +181,15 @@ const PARTS = {
 
   async shapes() {
     const shapes = {
-      '2 million small samples': 'twoMillion',
-      'big-endian': 'bigEndian',
-      pipe: 'pipe',
-      '5,000 threads, 200,000 mappings': 'crowded',
-      'stacks 1,000 deep': 'deep',
-      'all values distinct': 'distinct',
+      '2 million small samples': inputs.twoMillion,
+      'big-endian': inputs.bigEndian,
+      pipe: inputs.pipe,
+      '5,000 threads, 200,000 mappings': inputs.crowded,
+      'stacks 1,000 deep': inputs.deep,
+      'all values distinct': inputs.distinct,
     };
-    for (const [name, key] of Object.entries(shapes)) {
-      const path = inputs[key]();
+    for (const [name, input] of Object.entries(shapes)) {
+      const path = input();
       const bare = await bareRead(path);
       near(`${name}: full load`, (await load([path])).ready, bare);
       line(

@@ -57,9 +57,11 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   return value;
 }
 
-/** At most `limit` of the rows, evenly spaced. */
-export function evenlySpaced(rows: Uint32Array, limit: number): Uint32Array {
-  return rows.length <= limit
-    ? rows
-    : Uint32Array.from({ length: limit }, (_, i) => rows[Math.floor((i * rows.length) / limit)]);
+/** At most `limit` of the rows, in evenly spaced runs. Runs, because neighbouring records are read at once. */
+export function evenlySpaced(rows: Uint32Array, limit: number, run: number): Uint32Array {
+  if (rows.length <= limit) return rows;
+  return Uint32Array.from(
+    { length: limit },
+    (_, i) => rows[Math.floor(((i - (i % run)) * rows.length) / limit) + (i % run)],
+  );
 }

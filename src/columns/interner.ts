@@ -13,6 +13,11 @@ export class TripleInterner {
     return id >= 0 ? id : this.add(slot, a, b, c);
   }
 
+  /** Splits groups by a value: each of `ids` becomes the id of (2 × id + has, low, high), with an absent value as 0. */
+  refine(ids: Uint32Array, low: Uint32Array, high: Uint32Array, has: Uint8Array, count: number): void {
+    for (let i = 0; i < count; i++) ids[i] = this.intern((ids[i] << 1) | has[i], low[i] & -has[i], high[i] & -has[i]);
+  }
+
   /** The triple's id, or -1. */
   find(a: number, b: number, c: number): number {
     return this.slots[this.slotOf(a | 0, b | 0, c | 0)] - 1;
@@ -43,8 +48,10 @@ export class TripleInterner {
   }
 
   private grow(): void {
-    const words = resized(this.words, this.words.length * 2);
-    const slots = new Int32Array(this.slots.length * 2);
+    // Moving every entry costs more than room that stays untouched.
+    const factor = this.count < 2 ** 22 ? 4 : 2;
+    const words = resized(this.words, this.words.length * factor);
+    const slots = new Int32Array(this.slots.length * factor);
     const mask = slots.length - 1;
     for (let id = 0; id < this.count; id++) {
       let slot = hash(words[3 * id], words[3 * id + 1], words[3 * id + 2]) & mask;

@@ -1,15 +1,17 @@
-import { sequence } from './arrays';
+import { partitionPoint, sequence } from './arrays';
 
+const SHORTEST_MEAN_RUN = 256;
 const DIGIT_BITS = 11;
 const BUCKETS = 1 << DIGIT_BITS;
 
 /**
  * The indices 0…count-1 in stable ascending order of their unsigned 64-bit keys.
- * A radix sort that skips the bits in which all keys agree.
+ * Long ascending runs, such as the buffers of each CPU, are merged. Otherwise it is a radix sort that skips the bits in which all keys agree.
  */
 export function orderByKeys(low: Uint32Array, high: Uint32Array, count: number): Uint32Array {
   let order = sequence(count);
-  if (isAscending(low, high, count)) return order;
+  const runStarts = ascendingRuns(low, high, count);
+  if (runStarts) return mergeRuns(order, runStarts, low, high);
   let nextOrder: Uint32Array = new Uint32Array(count);
   let keys = new Uint32Array(count);
   let nextKeys = new Uint32Array(count);
@@ -25,11 +27,30 @@ export function orderByKeys(low: Uint32Array, high: Uint32Array, count: number):
   return order;
 }
 
-function isAscending(low: Uint32Array, high: Uint32Array, count: number): boolean {
+/** Where each run starts, and the end; undefined if the runs are too short to be of use. */
+function ascendingRuns(low: Uint32Array, high: Uint32Array, count: number): number[] | undefined {
+  const starts = [0];
   for (let i = 1; i < count; i++) {
-    if (high[i] < high[i - 1] || (high[i] === high[i - 1] && low[i] < low[i - 1])) return false;
+    const isDescent = high[i] < high[i - 1] || (high[i] === high[i - 1] && low[i] < low[i - 1]);
+    if (isDescent && starts.push(i) > count / SHORTEST_MEAN_RUN) return undefined;
   }
-  return true;
+  return [...starts, count];
+}
+
+function mergeRuns(order: Uint32Array, runStarts: number[], low: Uint32Array, high: Uint32Array): Uint32Array {
+  const isBelow = (a: number, b: number): boolean => high[a] < high[b] || (high[a] === high[b] && low[a] < low[b]);
+  const last = runStarts.length - 1;
+  for (let width = 1; width < last; width *= 2) {
+    for (let run = 0; run + width < last; run += 2 * width) {
+      const [start, middle, end] = [runStarts[run], runStarts[run + width], runStarts[Math.min(last, run + 2 * width)]];
+      // Only the part of the left run that overlaps the right one moves.
+      let to = start + partitionPoint(middle - start, (i) => !isBelow(order[middle], order[start + i]));
+      const left = order.slice(to, middle);
+      for (let from = 0, right = middle; from < left.length; )
+        order[to++] = right < end && isBelow(order[right], left[from]) ? order[right++] : left[from++];
+    }
+  }
+  return order;
 }
 
 /** Returns the bits that differ between keys. */

@@ -75,6 +75,7 @@ const TOO_MANY = 2 ** 24;
 
 /** A u64 count as a small integer. One that no record could hold becomes 2^24, which fails every size check. */
 export function countAt(view: DataView, at: number, little: boolean): number {
-  const low = view.getUint32(little ? at : at + 4, little);
-  return view.getInt32(little ? at + 4 : at, little) !== 0 || low > TOO_MANY ? TOO_MANY : low | 0;
+  const low = little ? view.getInt32(at, true) : view.getInt32(at + 4);
+  const high = view.getInt32(little ? at + 4 : at, true);
+  return (high | (low >>> 24)) === 0 ? low : TOO_MANY;
 }

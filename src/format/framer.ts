@@ -4,8 +4,8 @@ import { viewOf } from '../io/source';
 import { RECORD } from './recordTypes';
 
 export interface RecordSink {
-  /** `position` counts from the start of the framer's stream. The bytes are valid during the call only. */
-  onSample(view: DataView, at: number, size: number, position: number): void;
+  /** A position counts from the start of the framer's stream; `base` is that of the view. The bytes are only lent. */
+  onSample(view: DataView, at: number, size: number, base: { readonly position: number }): void;
   onRecord(type: number, record: Uint8Array, position: number): void;
 }
 
@@ -58,6 +58,8 @@ export class Framer {
     const view = viewOf(bytes);
     const end = bytes.length;
     const base = this.position - from;
+    // A number past 31 bits would be boxed anew for each call.
+    const origin = { position: base };
     let at = this.skip(from, end);
     while (at + HEADER_BYTES <= end) {
       const type = view.getUint32(at, little);
@@ -68,7 +70,7 @@ export class Framer {
       }
       if (at + size > end) break;
       if (type === RECORD.SAMPLE) {
-        sink.onSample(view, at, size, base + at);
+        sink.onSample(view, at, size, origin);
         at += size;
       } else {
         sink.onRecord(type, bytes.subarray(at, at + size), base + at);

@@ -63,7 +63,7 @@ export function readUpTo(source: ByteSource, position: number, length: number): 
   return available > 0 ? source.read(position, available) : Promise.resolve(new Uint8Array());
 }
 
-const READ_AHEAD = 3;
+const READ_AHEAD = 4;
 
 /** Runs a few `load`s ahead of the consumer. A result is valid until the next one is asked for. */
 export async function* readAhead<Item, Result>(

@@ -42,8 +42,12 @@ export class Tally {
   }
 
   total(): Amount {
-    const sum = (numbers: Float64Array): number => numbers.reduce((a, b) => a + b, 0);
-    return { samples: sum(this.samples), weight: sum(this.weights) };
+    const total = { samples: 0, weight: 0 };
+    for (let id = 0; id < this.samples.length; id++) {
+      total.samples += this.samples[id];
+      total.weight += this.weights[id];
+    }
+    return total;
   }
 
   top(limit: number): number[] {
@@ -79,8 +83,7 @@ export class Groups {
       ids.fill(0);
       for (const { node, lane, level } of steps) {
         const { low, high, has } = wordsOf(node, batch, lane);
-        for (let i = 0; i < batch.rows.length; i++)
-          ids[i] = level.intern(2 * ids[i] + has[i], has[i] && low[i], has[i] && high[i]);
+        level.refine(ids, low, high, has, batch.rows.length);
       }
       groups.add(analysis.recording, batch.rows, ids);
     });

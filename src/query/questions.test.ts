@@ -70,7 +70,7 @@ test.each(['x86_64', 'i686', 'aarch64', 'ppc64le', 's390x', 'riscv64', 'mips64el
 
 test("function totals equal those of perf's stacks, with recursion counted once", async () => {
   const ask = askOf(await open('e2e/fixtures/x86_64/regs.data.gz', { symbols: binariesOf('x86_64') }));
-  const { rows } = await ask('functionList', { by: 'func', sortsByTotal: true, search: '' });
+  const { rows } = await ask('functionList', { by: 'func', sortsByTotal: true, search: '', limit: 99 });
   const stacks = fixtureText('x86_64/regs.stacks.txt.gz').trim().split('\n\n');
   for (const name of ['fib', 'main', 'demo_dot', 'stage_outer']) {
     // The child process runs the same program under another path.

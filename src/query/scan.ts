@@ -56,13 +56,15 @@ export interface Batch {
   readonly columns: ReadonlyMap<string, WordColumn>;
 }
 
+const GATHER_MS = 8;
 const bytesOf = (count: number, qwords: number): number => count * (8 * qwords + 1);
 
 /** Reads record fields for a set of rows, and keeps whole columns between questions, within a budget. */
 export class Scanner {
   /** The least recently used comes first. */
   private readonly kept = new Map<string, WordColumn>();
-  /** The extraction under way. Questions that arrive together wait for it, and so share one read of the file. */
+  private readonly waiting = new Set<readonly RecordField[]>();
+  /** The extraction under way. */
   private busy?: Promise<void>;
 
   constructor(
@@ -80,11 +82,7 @@ export class Scanner {
     const isMissing = ({ key }: RecordField): boolean => !this.kept.has(key);
     const isWorthKeeping =
       rows.length * 16 > count && fields.reduce((sum, { qwords }) => sum + bytesOf(count, qwords), 0) <= this.budget;
-    while (isWorthKeeping && fields.some(isMissing)) {
-      if (this.busy) await this.busy.catch(() => {});
-      else await this.extract(fields, task);
-      if (task.cancelled) throw new Cancelled('Cancelled.');
-    }
+    if (isWorthKeeping && fields.some(isMissing)) await this.keep(fields, task);
     if (fields.some(isMissing)) return this.stream(rows, fields, task, visit);
     const columns = new Map(fields.map(({ key }) => [key, this.touch(key)]));
     for (let start = 0; start < rows.length; start += BATCH_ROWS) {
@@ -92,6 +90,28 @@ export class Scanner {
       const visited = visit({ rows: part, start, slots: part, columns });
       if (visited) await visited;
       if (start % (8 * BATCH_ROWS) === 0) await task.step('Computing', start, rows.length);
+    }
+  }
+
+  /** A view asks for several registers at once. Waiting a moment lets them share one read of the file. */
+  private async keep(fields: readonly RecordField[], task: Task): Promise<void> {
+    this.waiting.add(fields);
+    try {
+      await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+      while (this.busy) await this.busy.catch(() => {});
+      if (task.cancelled) throw new Cancelled('Cancelled.');
+      if (fields.every(({ key }) => this.kept.has(key))) return;
+      const wanted = new Map<string, RecordField>();
+      let bytes = 0;
+      for (const field of [fields, ...this.waiting].flat()) {
+        const size = bytesOf(this.recording.count, field.qwords);
+        if (wanted.has(field.key) || bytes + size > this.budget) continue;
+        wanted.set(field.key, field);
+        bytes += size;
+      }
+      await this.extract([...wanted.values()], task);
+    } finally {
+      this.waiting.delete(fields);
     }
   }
 

@@ -75,15 +75,7 @@ export class Selector {
     const { recording } = this.analysis;
     if (range) {
       return this.byRange.get(JSON.stringify([event, filter, range]), task, async () => {
-        const rows = await this.rows({ event, filter }, task);
-        const [from, to] = range;
-        const kept = new Uint32Array(rows.length);
-        let count = 0;
-        for (let i = 0; i < rows.length; i++) {
-          const elapsed = recording.elapsed(rows[i]);
-          if (elapsed >= from && elapsed <= to) kept[count++] = rows[i];
-        }
-        return kept.subarray(0, count);
+        return rowsInside(await this.rows({ event, filter }, task), recording.bucketer(range, 1));
       });
     }
     if (filter.trim())
@@ -139,16 +131,12 @@ export class Selector {
   /** In time order, or by an expression with ties in time order and absent values last. */
   ordered(selection: Selection, sort: Sort | undefined, task: Task): Promise<Uint32Array> {
     return this.orders.get(JSON.stringify([selection, sort]), task, async () => {
-      const { count, timeOrder } = this.analysis.recording;
+      const { timeOrder } = this.analysis.recording;
       if (!sort && !selection.event && !selection.filter && !selection.range) return timeOrder;
       const rows = await this.rows(selection, task);
-      // Each row's place among the selected ones, plus one.
-      const places = new Uint32Array(count);
-      for (let i = 0; i < rows.length; i++) places[rows[i]] = i + 1;
-      const byTime = new Uint32Array(rows.length);
-      for (let i = 0, filled = 0; i < count; i++) if (places[timeOrder[i]]) byTime[filled++] = timeOrder[i];
+      const byTime = inOrder(rows, timeOrder);
       return sort
-        ? sortRows(byTime, places, await evaluateColumn(this.analysis, rows, sort.by, task), sort.descending)
+        ? sortRows(byTime, rows, await evaluateColumn(this.analysis, rows, sort.by, task), sort.descending)
         : byTime;
     });
   }
@@ -177,12 +165,34 @@ export class Selector {
   }
 }
 
+function rowsInside(rows: Uint32Array, bucketOf: (row: number) => number): Uint32Array {
+  const kept = new Uint32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) if (bucketOf(rows[i]) === 0) kept[count++] = rows[i];
+  return kept.subarray(0, count);
+}
+
+/** The rows in the order that `timeOrder` has them. */
+function inOrder(rows: Uint32Array, timeOrder: Uint32Array): Uint32Array {
+  if (rows.length === timeOrder.length) return timeOrder;
+  const isSelected = new Uint8Array(timeOrder.length);
+  for (let i = 0; i < rows.length; i++) isSelected[rows[i]] = 1;
+  const ordered = new Uint32Array(rows.length + 1);
+  for (let i = 0, filled = 0; i < timeOrder.length; i++) {
+    ordered[filled] = timeOrder[i];
+    filled += isSelected[timeOrder[i]];
+  }
+  return ordered.subarray(0, rows.length);
+}
+
 function sortRows(
   byTime: Uint32Array,
-  places: Uint32Array,
+  rows: Uint32Array,
   { node, low, high, has }: ValueColumn,
   descending: boolean,
 ): Uint32Array {
+  const places = new Uint32Array((rows.at(-1) ?? 0) + 1);
+  for (let i = 0; i < rows.length; i++) places[rows[i]] = i;
   const strings = node.strings ?? [];
   const ranks = new Uint32Array(strings.length);
   for (const [rank, id] of [...strings.keys()].sort((a, b) => (strings[a] < strings[b] ? -1 : 1)).entries())
@@ -193,7 +203,7 @@ function sortRows(
   let count = 0;
   let absentAt = byTime.length;
   for (let i = 0; i < byTime.length; i++) {
-    const at = places[byTime[i]] - 1;
+    const at = places[byTime[i]];
     if (!has[at]) {
       sorted[--absentAt] = byTime[i];
       continue;

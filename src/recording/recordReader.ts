@@ -48,9 +48,9 @@ export class RecordReader implements RecordSink {
     return memorySource(this.joined);
   }
 
-  onSample(view: DataView, at: number, size: number, position: number): void {
-    const fault = this.indexer.add(view, at, size, position);
-    if (fault) this.problems.warn(fault, this.offsetOf(position));
+  onSample(view: DataView, at: number, size: number, base: { readonly position: number }): void {
+    const fault = this.indexer.add(view, at, size, base);
+    if (fault) this.problems.warn(fault, this.offsetOf(base.position + at));
   }
 
   onRecord(type: number, record: Uint8Array, position: number): void {
@@ -141,7 +141,7 @@ export class RecordReader implements RecordSink {
     const position = JOINED_REGION * REGION_BYTES + this.joinStart;
     this.joinStart = this.joinedSize;
     const type = new Reader(record, this.little).part(8).u32();
-    if (type === RECORD.SAMPLE) this.onSample(viewOf(record), 0, record.length, position);
+    if (type === RECORD.SAMPLE) this.onSample(viewOf(record), 0, record.length, { position });
     else if (type !== RECORD.SIMPLEPERF_SPLIT && type !== RECORD.SIMPLEPERF_SPLIT_END)
       this.onRecord(type, record, offset);
   }

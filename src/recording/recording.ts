@@ -109,6 +109,21 @@ export class Recording {
     return (this.samples.timeHigh[row] - this.startHigh) * TWO_32 + (this.samples.timeLow[row] - this.startLow);
   }
 
+  /** A function that gives a row's place among equal parts of a span of elapsed time, or -1 outside it. */
+  bucketer([from, to]: readonly [number, number], buckets: number): (row: number) => number {
+    const { timeLow, timeHigh } = this.samples;
+    const [startHigh, offset, length, scale] = [
+      this.startHigh,
+      this.startLow + from,
+      to - from,
+      buckets / (to - from + 1),
+    ];
+    return (row) => {
+      const elapsed = (timeHigh[row] - startHigh) * TWO_32 + timeLow[row] - offset;
+      return elapsed >= 0 && elapsed <= length ? Math.min(buckets - 1, (elapsed * scale) | 0) : -1;
+    };
+  }
+
   elapsedOfRecord({ time, rowsBefore }: Stamp): number {
     if (time !== undefined) return Number(time - this.startTime);
     return rowsBefore > 0 ? this.elapsed(rowsBefore - 1) + 1 : -Number(this.startTime);

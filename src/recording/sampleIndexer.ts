@@ -4,7 +4,7 @@ import { BRANCH_FORMAT, READ_FORMAT } from '../format/attr';
 import { ABI_SIMD, type DumpCursor } from '../format/dumpCursor';
 import type { Features } from '../format/features';
 import { expandStackId } from '../format/hiperfStacks';
-import { MISC, USER_MARKER } from '../format/recordTypes';
+import { USER_MARKER } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
 import type { DumpShape, EventTable, PerfEvent } from './events';
 import { ContextTable, SampleColumns } from './sampleColumns';
@@ -35,7 +35,7 @@ export class SampleIndexer {
   }
 
   /** Returns what is wrong with a sample that is not taken. */
-  add(view: DataView, at: number, size: number, position: number): string | undefined {
+  add(view: DataView, at: number, size: number, base: { readonly position: number }): string | undefined {
     this.recordCount++;
     const event = this.eventOf(view, at, size);
     if (!event) return 'A sample belongs to no event that the file describes, and is not shown.';
@@ -44,19 +44,17 @@ export class SampleIndexer {
     noteShape(cursor.intr, event.shapes.intr);
     noteShape(cursor.user, event.shapes.user);
     if (cursor.readAt >= 0 && event.attr.readFormat & READ_FORMAT.id) {
-      this.addCounterRows(event, size, position);
-    } else if (cursor.periodOffset) {
-      this.addRow(
-        event,
-        event,
-        size,
-        position,
-        cursor.low(at + cursor.periodOffset),
-        cursor.high(at + cursor.periodOffset),
-      );
-    } else {
-      this.addRow(event, event, size, position, event.periodWords[0], event.periodWords[1]);
+      this.addCounterRows(event, size, base);
+      return undefined;
     }
+    const row = this.addRow(event, event, size, base);
+    const periodAt = at + cursor.periodOffset;
+    const high = cursor.periodOffset ? view.getInt32(periodAt + cursor.highHalf, this.little) : event.periodWords[1];
+    this.samples.periodLow[row] = cursor.periodOffset
+      ? view.getInt32(periodAt + cursor.lowHalf, this.little)
+      : event.periodWords[0];
+    // Memory that is never written costs nothing.
+    if (high !== 0) this.samples.periodHigh[row] = high;
     return undefined;
   }
 
@@ -73,7 +71,7 @@ export class SampleIndexer {
   }
 
   /** As in perf: one row for each counter that rose, with the rise as its period. */
-  private addCounterRows(owner: PerfEvent, size: number, position: number): void {
+  private addCounterRows(owner: PerfEvent, size: number, base: { readonly position: number }): void {
     const { cursor } = owner;
     // Inherited counters count for each thread apart.
     const tid =
@@ -92,18 +90,14 @@ export class SampleIndexer {
       const riseHigh = high - this.counterValues[slot + 1] - (riseLow < 0 ? 1 : 0);
       this.counterValues[slot] = low;
       this.counterValues[slot + 1] = high;
-      if (riseLow !== 0 || riseHigh !== 0) this.addRow(event, owner, size, position, riseLow, riseHigh);
+      if (riseLow === 0 && riseHigh === 0) continue;
+      const row = this.addRow(event, owner, size, base);
+      this.samples.periodLow[row] = riseLow;
+      this.samples.periodHigh[row] = riseHigh;
     }
   }
 
-  private addRow(
-    event: PerfEvent,
-    owner: PerfEvent,
-    size: number,
-    position: number,
-    periodLow: number,
-    periodHigh: number,
-  ): void {
+  private addRow(event: PerfEvent, owner: PerfEvent, size: number, base: { readonly position: number }): number {
     const { samples, little, last } = this;
     const { cursor } = owner;
     const { view, start, tidOffset, timeOffset, cpuOffset } = cursor;
@@ -125,41 +119,42 @@ export class SampleIndexer {
       last.context = this.contexts.intern(pid, tid, cpu, event.index, owner.index);
     }
     const row = samples.add();
-    samples.position[row] = position;
+    samples.position[row] = base.position + start;
     samples.size[row] = size;
     samples.context[row] = last.context;
     samples.trace[row] = this.traceOf(cursor, pid, tid);
-    samples.periodLow[row] = periodLow;
-    // Memory that is never written costs nothing.
-    if (periodHigh !== 0) samples.periodHigh[row] = periodHigh;
-    // A sample without a time keeps its place after the one before it.
-    samples.timeLow[row] = timeOffset ? cursor.low(start + timeOffset) : (samples.timeLow[row - 1] ?? 0);
-    samples.timeHigh[row] = timeOffset ? cursor.high(start + timeOffset) : (samples.timeHigh[row - 1] ?? 0);
+    if (timeOffset) {
+      samples.timeLow[row] = view.getInt32(start + timeOffset + cursor.lowHalf, little);
+      samples.timeHigh[row] = view.getInt32(start + timeOffset + cursor.highHalf, little);
+    } else if (row > 0) {
+      // A sample without a time keeps its place after the one before it.
+      samples.timeLow[row] = samples.timeLow[row - 1];
+      samples.timeHigh[row] = samples.timeHigh[row - 1];
+    }
     event.sampleCount++;
+    return row;
   }
 
   private traceOf(cursor: SampleCursor, pid: number, tid: number): number {
-    const { start, ipOffset } = cursor;
-    const mode = cursor.view.getUint16(start + 4, this.little) & MISC.mode;
-    const ipLow = ipOffset ? cursor.low(start + ipOffset) | 0 : 0;
-    const ipHigh = ipOffset ? cursor.high(start + ipOffset) | 0 : 0;
-    if (!this.keepsChains) return this.traces.intern(pid, 0, mode, ipLow, ipHigh, cursor.view, 0, 0);
+    if (!this.keepsChains) return this.traces.intern(cursor, pid, 0, cursor.view, 0, 0);
     if (cursor.stackIdAt < 0 && !(cursor.branchCount > 0 && cursor.attr.branchFormat & BRANCH_FORMAT.callStack)) {
       return this.traces.intern(
+        cursor,
         pid,
         cursor.defersChain ? tid : 0,
-        mode,
-        ipLow,
-        ipHigh,
         cursor.view,
         cursor.chainAt,
         cursor.chainLength,
       );
     }
+    return this.traceFromElsewhere(cursor, pid);
+  }
+
+  private traceFromElsewhere(cursor: SampleCursor, pid: number): number {
     const chain = this.chainFromElsewhere(cursor, pid);
     const view = new DataView(new ArrayBuffer(8 * chain.length));
     for (let i = 0; i < chain.length; i++) view.setBigUint64(8 * i, chain[i], this.little);
-    return this.traces.intern(pid, 0, mode, ipLow, ipHigh, view, 0, chain.length);
+    return this.traces.intern(cursor, pid, 0, view, 0, chain.length);
   }
 
   /** hiperf keeps chains in a table, and with `--call-graph lbr` the user part is in the branch stack. */

@@ -1,4 +1,6 @@
 import { withRoom } from '../columns/arrays';
+import { MISC } from '../format/recordTypes';
+import type { SampleCursor } from '../format/sampleCursor';
 
 /** The words of a trace before its call chain. */
 const PID = 0;
@@ -29,17 +31,12 @@ export class TraceTable {
   }
 
   /** `tid` matters only for a deferred chain, and is 0 otherwise. */
-  intern(
-    pid: number,
-    tid: number,
-    mode: number,
-    ipLow: number,
-    ipHigh: number,
-    view: DataView,
-    chainAt: number,
-    length: number,
-  ): number {
+  intern(sample: SampleCursor, pid: number, tid: number, view: DataView, chainAt: number, length: number): number {
     const { words, slots, little } = this;
+    const ipAt = sample.start + sample.ipOffset;
+    const mode = sample.view.getUint16(sample.start + 4, little) & MISC.mode;
+    const ipLow = sample.ipOffset ? sample.view.getInt32(ipAt + sample.lowHalf, little) : 0;
+    const ipHigh = sample.ipOffset ? sample.view.getInt32(ipAt + sample.highHalf, little) : 0;
     // The low halves tell chains apart well enough for a hash; a match is then checked in full.
     const lowAt = little ? chainAt : chainAt + 4;
     const highAt = little ? chainAt + 4 : chainAt;

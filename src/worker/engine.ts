@@ -1,9 +1,10 @@
+import { transfer, wrap } from 'comlink';
 import { architectureNamed } from '../arch';
-import { blobSource } from '../io/blobSource';
+import { blobSource, type RangeReader, streamRange } from '../io/blobSource';
 import { Download } from '../io/download';
 import { messageOf } from '../io/errors';
 import { openBrowserScratch, removeOrphanedScratch } from '../io/opfs';
-import type { InputFile } from '../io/source';
+import type { Bytes, InputFile } from '../io/source';
 import { Spill } from '../io/spill';
 import { type Progress, Task } from '../io/task';
 import { Analysis } from '../query/analysis';
@@ -37,8 +38,9 @@ export interface Loaded {
 
 export type Report = { readonly call: number; readonly progress: Progress } | { readonly firstSamples: Summary };
 
-const inputsOf = (files: readonly PickedFile[] = []): InputFile[] =>
-  files.map(({ name, blob }) => ({ name, source: blobSource(blob, name) }));
+/** A short call shows no progress, and each report costs a repaint, which competes with the work. */
+const REPORT_EVERY_MS = 250;
+const FIRST_ROWS_WAIT_MS = 150;
 
 /** A timer would be clamped to 4 ms. */
 function nextMacrotask(): Promise<void> {
@@ -56,6 +58,21 @@ export class Engine {
   private readonly spill = new Spill(openBrowserScratch);
   private readonly tasks = new Map<number, Task>();
 
+  private readRange: RangeReader = streamRange;
+  private onPageAnswered = (): void => {};
+
+  /** A browser feeds a read only while its worker is idle, so a second worker reads while this one parses. */
+  useHelper(port: MessagePort): void {
+    const helper = wrap<Engine>(port);
+    this.readRange = (blob, position, length, buffer) =>
+      helper.readForOther(blob, position, length, transfer(buffer, [buffer]));
+  }
+
+  async readForOther(...range: Parameters<RangeReader>): Promise<Bytes> {
+    const bytes = await streamRange(...range);
+    return transfer(bytes, [bytes.buffer]);
+  }
+
   listen(report: (report: Report) => void): void {
     this.report = report;
     // There is no such storage on file: pages, and so nothing to remove.
@@ -69,7 +86,7 @@ export class Engine {
       const given: RemoteInputs = request.manifestUrl
         ? await fetchManifest(request.manifestUrl, spill, task)
         : { inputs: [], symbols: [] };
-      const inputs = request.files ? inputsOf(request.files) : given.inputs;
+      const inputs = request.files ? this.inputsOf(request.files) : given.inputs;
       const faults: string[] = [];
       for (const url of request.urls ?? []) inputs.push(await fetchFile(url, spill, task));
       for (const url of request.symbolUrls ?? [])
@@ -81,6 +98,11 @@ export class Engine {
       const onFirstSamples = async (first: Analysis): Promise<void> => {
         this.analysis = first;
         this.report({ firstSamples: await summary(first) });
+        // The first rows would wait many turns behind the load.
+        await new Promise<void>((resume) => {
+          this.onPageAnswered = resume;
+          setTimeout(resume, FIRST_ROWS_WAIT_MS);
+        });
       };
       const architecture = architectureNamed(request.architecture ?? given.architecture);
       const opened = await openAnalysis(inputs, {
@@ -100,18 +122,19 @@ export class Engine {
   }
 
   ask(call: number, name: QuestionName, parameters: unknown): Promise<unknown> {
-    return this.run<unknown>(call, (task) => QUESTIONS[name](this.analysis, parameters as never, task));
+    const answer = this.run<unknown>(call, (task) => QUESTIONS[name](this.analysis, parameters as never, task));
+    return name === 'page' ? answer.finally(this.onPageAnswered) : answer;
   }
 
   addSymbols(call: number, files: readonly PickedFile[]): Promise<Loaded> {
     return this.run(call, async (task) => {
-      const symbols = await addSymbolFiles(this.analysis.options.pool, inputsOf(files), this.spill, task);
+      const symbols = await addSymbolFiles(this.analysis.options.pool, this.inputsOf(files), this.spill, task);
       return { ...(await this.setArchitecture(this.analysis.options.architecture?.name)), symbols };
     });
   }
 
   holdsRecording(files: readonly PickedFile[]): Promise<boolean> {
-    return holdsRecording(inputsOf(files));
+    return holdsRecording(this.inputsOf(files));
   }
 
   async setArchitecture(name: string | undefined): Promise<Loaded> {
@@ -144,6 +167,13 @@ export class Engine {
     return this.spill.close();
   }
 
+  private inputsOf(files: readonly PickedFile[]): InputFile[] {
+    return files.map(({ name, blob }) => ({
+      name,
+      source: blobSource(blob, name, (...range) => this.readRange(...range)),
+    }));
+  }
+
   private save(call: number, produce: (write: Write, task: Task) => Promise<void>): Promise<Blob> {
     return this.run(call, async (task) => {
       const download = new Download();
@@ -158,8 +188,12 @@ export class Engine {
   }
 
   private async run<T>(call: number, work: (task: Task) => Promise<T>): Promise<T> {
+    let nextReportAt = performance.now() + REPORT_EVERY_MS;
     const task = new Task((progress) => {
-      this.report({ call, progress });
+      if (performance.now() >= nextReportAt) {
+        nextReportAt = performance.now() + REPORT_EVERY_MS;
+        this.report({ call, progress });
+      }
       return nextMacrotask();
     });
     this.tasks.set(call, task);

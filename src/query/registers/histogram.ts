@@ -1,8 +1,7 @@
 import { TWO_32 } from '../../columns/arrays';
-import type { Recording } from '../../recording/recording';
 import { asOperand, hex, joinWords } from '../../values/format';
 import type { ValueColumn } from '../evaluate';
-import { type Amount, Tally, weightOf } from '../grouping';
+import type { Amount, Tally } from '../grouping';
 
 export interface Bar extends Amount {
   readonly label: string;
@@ -17,7 +16,7 @@ export interface Scale {
 
 export interface Bins {
   readonly count: number;
-  of(low: number, high: number): number;
+  of(column: ValueColumn, index: number): number;
   /** The least and the greatest value of a bin. */
   bounds(bin: number): [bigint, bigint];
 }
@@ -28,20 +27,23 @@ export function bitLength(low: number, high: number): number {
   return high ? 64 - Math.clz32(high) : 32 - Math.clz32(low);
 }
 
-export function extremes({ low, high, has }: ValueColumn, isSigned: boolean): [bigint, bigint] | undefined {
+const knownExtremes = [false, true].map(() => new WeakMap<ValueColumn, [bigint, bigint]>());
+
+export function extremes(column: ValueColumn, isSigned: boolean): [bigint, bigint] | undefined {
+  const { low, high, has } = column;
+  const known = knownExtremes[Number(isSigned)];
   const flip = isSigned ? 0 : 1 << 31;
   let least = has.indexOf(1);
   let greatest = least;
-  if (least < 0) return undefined;
-  const isBelow = (a: number, b: number): boolean =>
-    high[a] === high[b] ? low[a] < low[b] : (high[a] ^ flip) < (high[b] ^ flip);
+  if (least < 0 || known.has(column)) return known.get(column);
   for (let i = least + 1; i < has.length; i++) {
     if (has[i] === 0) continue;
-    if (isBelow(i, least)) least = i;
-    else if (isBelow(greatest, i)) greatest = i;
+    const top = high[i] ^ flip;
+    if (top < (high[least] ^ flip) || (high[i] === high[least] && low[i] < low[least])) least = i;
+    if (top > (high[greatest] ^ flip) || (high[i] === high[greatest] && low[i] > low[greatest])) greatest = i;
   }
   const valueAt = (i: number): bigint => BigInt.asIntN(isSigned ? 64 : 65, joinWords(low[i], high[i]));
-  return [valueAt(least), valueAt(greatest)];
+  return known.set(column, [valueAt(least), valueAt(greatest)]).get(column);
 }
 
 /** Bin edges are powers of two, or multiples of one, so that every count is exact on 64 bits. */
@@ -55,7 +57,7 @@ export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }
     const span = (bits: number): [bigint, bigint] => [(1n << BigInt(bits)) >> 1n, (1n << BigInt(bits)) - 1n];
     return {
       count: last - first + 1,
-      of: (low, high) => classOf(low, high) - first,
+      of: ({ low, high }, i) => classOf(low[i] | 0, high[i] | 0) - first,
       bounds: (bin) =>
         bin + first >= 0
           ? span(bin + first)
@@ -71,9 +73,9 @@ export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }
   const perHigh = TWO_32 / 2 ** by;
   return {
     count: Number((greatest >> shift) - (least >> shift)) + 1,
-    of: (low, high) => {
-      const highs = (isSigned ? high | 0 : high) - startHigh;
-      return by >= 32 ? Math.floor(highs * perHigh) : highs * perHigh + (low >>> by) - (startLow >>> by);
+    of: ({ low, high }, i) => {
+      const highs = (isSigned ? high[i] | 0 : high[i]) - startHigh;
+      return by >= 32 ? Math.floor(highs * perHigh) : highs * perHigh + (low[i] >>> by) - (startLow >>> by);
     },
     bounds: (bin) => [start + (BigInt(bin) << shift), start + (BigInt(bin + 1) << shift) - 1n],
   };
@@ -84,17 +86,7 @@ export function shortNumber(value: bigint): string {
   return size < 10_000_000n ? String(value) : `${value < 0n ? '-' : ''}${hex(size)}`;
 }
 
-export function histogramBars(
-  recording: Recording,
-  rows: Uint32Array,
-  column: ValueColumn,
-  bins: Bins,
-  source: string,
-  isSigned: boolean,
-): Bar[] {
-  const { low, high, has } = column;
-  const tally = new Tally(bins.count);
-  for (let i = 0; i < rows.length; i++) if (has[i]) tally.add(bins.of(low[i], high[i]), weightOf(recording, rows[i]));
+export function histogramBars(tally: Tally, column: ValueColumn, bins: Bins, source: string, isSigned: boolean): Bar[] {
   const operand = asOperand(source) + (isSigned === Boolean(column.node.signed) ? '' : isSigned ? '.i64' : '.u64');
   return Array.from({ length: bins.count }, (_, bin) => {
     const [from, to] = bins.bounds(bin).map(shortNumber);

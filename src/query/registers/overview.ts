@@ -39,6 +39,7 @@ export interface Overview {
 
 /** A first look counts this many samples, evenly spaced. */
 const QUICK_ROWS = 50_000;
+const QUICK_RUN = 200;
 const LOOKED_AT = 256;
 
 export async function overview(
@@ -48,7 +49,7 @@ export async function overview(
 ): Promise<Overview> {
   const { catalog } = analysis;
   const profile = await analysis.selector.profile(selection, task);
-  const rows = isExact ? profile.rows : evenlySpaced(profile.rows, QUICK_ROWS);
+  const rows = isExact ? profile.rows : evenlySpaced(profile.rows, QUICK_ROWS, QUICK_RUN);
   await analysis.leaves(task);
   const scalars = catalog.all.filter(({ kind }) => kind !== 'vector');
   const perPass = Math.max(1, Math.floor(BUDGETS.columnCache / 2 / (9 * rows.length)));

@@ -1,10 +1,11 @@
 import type { Task } from '../../io/task';
+import type { Recording } from '../../recording/recording';
 import { asOperand, hex } from '../../values/format';
 import type { Analysis } from '../analysis';
 import type { Cell, ValueColumn } from '../evaluate';
 import { type Amount, Groups, Tally, weightOf } from '../grouping';
 import type { Selection } from '../selection';
-import { type Bar, binsFor, extremes, histogramBars, type Scale } from './histogram';
+import { type Bar, type Bins, binsFor, extremes, histogramBars, type Scale } from './histogram';
 import { Pointers } from './pointers';
 
 interface Question {
@@ -14,10 +15,6 @@ interface Question {
 }
 
 export const TIME_BUCKETS = 160;
-
-export function timeBucket(elapsed: number, [from, to]: readonly [number, number], buckets: number): number {
-  return Math.min(buckets - 1, Math.floor(((elapsed - from) * buckets) / (to - from || 1)));
-}
 
 export interface TopValues {
   /** Of the samples that have the value. */
@@ -75,14 +72,26 @@ export async function distribution(
   const limits = extremes(column, scale.isSigned);
   if (!limits) return { bars: [], overTime: new Uint32Array(), span };
   const bins = binsFor(limits, scale);
-  const overTime = new Uint32Array(TIME_BUCKETS * bins.count);
+  const [tally, overTime] = [new Tally(bins.count), new Uint32Array(TIME_BUCKETS * bins.count)];
+  countBins(recording, rows, column, bins, recording.bucketer(span, TIME_BUCKETS), tally, overTime);
+  return { bars: histogramBars(tally, column, bins, source, scale.isSigned), overTime, span };
+}
+
+function countBins(
+  recording: Recording,
+  rows: Uint32Array,
+  column: ValueColumn,
+  bins: Bins,
+  bucketOf: (row: number) => number,
+  tally: Tally,
+  overTime: Uint32Array,
+): void {
   for (let i = 0; i < rows.length; i++) {
-    if (column.has[i])
-      overTime[
-        timeBucket(recording.elapsed(rows[i]), span, TIME_BUCKETS) * bins.count + bins.of(column.low[i], column.high[i])
-      ]++;
+    if (column.has[i] === 0) continue;
+    const bin = bins.of(column, i);
+    tally.add(bin, weightOf(recording, rows[i]));
+    overTime[bucketOf(rows[i]) * bins.count + bin]++;
   }
-  return { bars: histogramBars(recording, rows, column, bins, source, scale.isSigned), overTime, span };
 }
 
 export interface BitProfile {

@@ -12,7 +12,7 @@ import type { Selection } from '../selection';
 import { sampleKey } from '../views/table';
 import type { Bar } from './histogram';
 import { INFERRED_TYPES } from './laneTypes';
-import { TIME_BUCKETS, timeBucket } from './scalarProfile';
+import { TIME_BUCKETS } from './scalarProfile';
 
 export const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
 export type Anomaly = (typeof ANOMALIES)[number];
@@ -86,6 +86,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
   const laneCount = values.lanes ?? 0;
   const smallestNormal = FLOAT_FORMATS[type]?.smallestNormal ?? 0;
   const span = selection.range ?? ([0, recording.duration] as const);
+  const bucketOf = recording.bucketer(span, TIME_BUCKETS);
   const lanes = Array.from({ length: laneCount }, (_, lane): LaneStatistics => {
     const test = (kind: Anomaly): string => guarded(`${TESTS[kind]}(${source}.${type}[${lane}])`);
     const clauses = {
@@ -104,8 +105,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
 
   await program.run(rows, (batch) => {
     const count = batch.rows.length;
-    for (let i = 0; i < count; i++)
-      buckets[i] = laneCount * timeBucket(recording.elapsed(batch.rows[i]), span, TIME_BUCKETS);
+    for (let i = 0; i < count; i++) buckets[i] = laneCount * bucketOf(batch.rows[i]);
     flags.fill(0);
     lanes.forEach((lane, index) => {
       const { real, has } = values.evaluate(batch, index);

@@ -25,18 +25,17 @@ export interface FunctionList {
   readonly whole: Amount;
 }
 
-const ROWS_SHOWN = 300;
-
 interface Question {
   readonly selection: Selection;
   readonly by: FunctionGrouping;
   readonly sortsByTotal: boolean;
   readonly search: string;
+  readonly limit: number;
 }
 
 export async function functionList(
   analysis: Analysis,
-  { selection, by, sortsByTotal, search }: Question,
+  { selection, by, sortsByTotal, search, limit }: Question,
   task: Task,
 ): Promise<FunctionList> {
   const { names } = analysis;
@@ -44,7 +43,7 @@ export async function functionList(
   const matches = (text: string): boolean => text.toLowerCase().includes(search.toLowerCase());
   if (by === 'tid' || by === 'code') {
     const groups = await Groups.of(analysis, rows, by === 'tid' ? ['comm', 'tid'] : ['code', 'dso'], task);
-    const ids = groups.tally.top(search ? 50_000 : ROWS_SHOWN);
+    const ids = groups.tally.top(search ? 50_000 : limit);
     const all = (await groups.keys(ids)).map(([first, second], i) => ({
       label: first.text ?? '[unnamed]',
       detail: baseName(second.text ?? ''),
@@ -53,7 +52,7 @@ export async function functionList(
     }));
     const found = all.filter(({ label, detail }) => matches(`${label} ${detail}`));
     return {
-      rows: found.slice(0, ROWS_SHOWN),
+      rows: found.slice(0, limit),
       count: search ? found.length : groups.count,
       whole: groups.tally.total(),
     };
@@ -90,7 +89,7 @@ export async function functionList(
           matches(isFunction ? `${names.label(key)} ${baseName(names.path(key))}` : names.paths.strings[key])),
     )
     .sort((a, b) => first.weights[b] - first.weights[a] || second.weights[b] - second.weights[a]);
-  return { rows: keys.slice(0, ROWS_SHOWN).map(rowOf), count: keys.length, whole: weighed.total.at(ROOT) };
+  return { rows: keys.slice(0, limit).map(rowOf), count: keys.length, whole: weighed.total.at(ROOT) };
 }
 
 export interface Relatives {

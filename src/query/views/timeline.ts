@@ -2,7 +2,6 @@ import { heaviest } from '../../columns/arrays';
 import type { Measure } from '../../format/eventNames';
 import type { Task } from '../../io/task';
 import type { Analysis } from '../analysis';
-import { timeBucket } from '../registers/scalarProfile';
 import type { Selection } from '../selection';
 
 export interface Strip {
@@ -28,6 +27,25 @@ interface Question {
   readonly span: readonly [number, number];
   readonly buckets: number;
   readonly by?: 'tid' | 'cpu';
+}
+
+/** A new filter leaves the counts of the unfiltered rows as they were. */
+const counted = new WeakMap<Uint32Array, { question: string; counts: Uint32Array[] }>();
+
+function countRows(
+  rows: Uint32Array,
+  bucketOf: (row: number) => number,
+  total: Uint32Array,
+  ofContext: (Uint32Array | undefined)[] | undefined,
+  contexts: Uint32Array,
+): void {
+  for (let i = 0; i < rows.length; i++) {
+    const bucket = bucketOf(rows[i]);
+    if (bucket < 0) continue;
+    total[bucket]++;
+    const own = ofContext?.[contexts[rows[i]]];
+    if (own) own[bucket]++;
+  }
 }
 
 export async function timeline(
@@ -67,24 +85,26 @@ export async function timeline(
     for (const [context, index] of keyOfContext.entries()) stripOfContext[context] = strips[shown.indexOf(index)];
   }
   const count = (rows: Uint32Array, series: 'all' | 'selected'): void => {
-    const [total, from, to] = [whole[series], ...span];
-    const ofContext = stripOfContext.map((each) => each?.[series]);
-    for (let i = 0; i < rows.length; i++) {
-      const elapsed = recording.elapsed(rows[i]);
-      if (elapsed < from || elapsed > to) continue;
-      const bucket = timeBucket(elapsed, span, buckets);
-      const own = by && ofContext[samples.context[rows[i]]];
-      total[bucket]++;
-      if (own) own[bucket]++;
-    }
+    const question = JSON.stringify([span, buckets, by, selection.event]);
+    const [shown, known] = [[whole, ...strips], counted.get(rows)];
+    if (known?.question === question) for (const [i, counts] of known.counts.entries()) shown[i][series].set(counts);
+    else
+      countRows(
+        rows,
+        recording.bucketer(span, buckets),
+        whole[series],
+        by && stripOfContext.map((each) => each?.[series]),
+        samples.context,
+      );
+    counted.set(rows, { question, counts: shown.map((each) => each[series]) });
   };
   count(all, 'all');
-  if (selected !== all) count(selected, 'selected');
-  else for (const each of [whole, ...strips]) each.selected.set(each.all);
+  count(selected, 'selected');
   const lost = new Float64Array(buckets);
   for (const loss of recording.sideband.losses) {
     const elapsed = Math.max(0, Math.min(recording.duration, recording.elapsedOfRecord(loss)));
-    if (elapsed >= span[0] && elapsed <= span[1]) lost[timeBucket(elapsed, span, buckets)] += loss.count;
+    if (elapsed >= span[0] && elapsed <= span[1])
+      lost[Math.floor(((elapsed - span[0]) * buckets) / (span[1] - span[0] + 1))] += loss.count;
   }
   return { whole, strips, stripsLeftOut, lost };
 }

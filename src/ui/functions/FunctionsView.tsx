@@ -19,6 +19,10 @@ const GROUPS = [
   ['code', 'Instruction'],
 ] as const;
 
+/** About two screens. More are fetched as the list nears its end. */
+const FIRST_ROWS = 50;
+const MOST_ROWS = 1600;
+
 export function SearchBox({ label }: { label: string }): ReactNode {
   const search = useView('search') ?? '';
   return (
@@ -37,7 +41,8 @@ export function FunctionsView(): ReactNode {
   const { hasStacks } = useSummary();
   const [by = 'func', search = '', chosen] = [useView('group'), useView('search'), useView('func')];
   const [sortsByTotal, setSortsByTotal] = useState(false);
-  const answer = useAnswer('functionList', { selection: useSelection(), by, sortsByTotal, search });
+  const [limit, setLimit] = useState(FIRST_ROWS);
+  const answer = useAnswer('functionList', { selection: useSelection(), by, sortsByTotal, search, limit });
   const isByFunction = answer.asked?.by === 'func';
   const func = chosen ?? (isByFunction ? answer.value?.rows[0]?.label : undefined);
   const hasTotals = hasStacks && answer.value?.rows[0]?.total !== undefined;
@@ -61,7 +66,14 @@ export function FunctionsView(): ReactNode {
         <span className="spacer" />
         <SearchBox label="Search" />
       </div>
-      <div className="scroll">
+      <div
+        className="scroll"
+        onScroll={({ currentTarget: list }) =>
+          list.scrollTop + 2 * list.clientHeight > list.scrollHeight &&
+          !answer.isStale &&
+          setLimit(Math.min(MOST_ROWS, 2 * limit))
+        }
+      >
         <Answered answer={answer}>
           {({ rows, count, whole }) => (
             <div>

@@ -139,7 +139,7 @@ export function Overview(): ReactNode {
             <div>
               {counted < selected && (
                 <p className="toolbar dim">
-                  A first look, from {formatCount(counted)} evenly spaced samples.
+                  A first look, from {formatCount(counted)} samples spread over the selection.
                   <button type="button" className="button" onClick={() => setExactFor(selection)}>
                     Count all {plural(selected, 'sample')}
                   </button>

@@ -101,7 +101,7 @@ function IntegerCharts({ source, whole }: { source: string; whole: number }): Re
   const [selection, scale = 'log2', isSigned = false] = [useSelection(), useView('scale'), useView('signed')];
   const distribution = useAnswer('distribution', { selection, source, scale: { isLog: scale === 'log2', isSigned } });
   const bits = useAnswer('bitProfile', { selection, source });
-  const targets = useAnswer('topValues', bits.value && { selection, source: `region(${source})`, limit: 10 });
+  const targets = useAnswer('topValues', { selection, source: `region(${source})`, limit: 10 });
   const tools = (
     <>
       <Segmented
@@ -219,8 +219,8 @@ export function ScalarPage({ source }: { source: string }): ReactNode {
           )}
         </Answered>
       </Card>
-      {top.value && checked?.kind === 'int' && !checked.lanes && (
-        <IntegerCharts source={source} whole={top.value.present.weight} />
+      {checked?.kind === 'int' && !checked.lanes && (
+        <IntegerCharts source={source} whole={top.value?.present.weight ?? 0} />
       )}
       {top.value && !checked?.lanes && <Breakdown source={source} />}
     </>

@@ -1,4 +1,4 @@
-import { proxy, type Remote, wrap } from 'comlink';
+import { createEndpoint, proxy, type Remote, transfer, wrap } from 'comlink';
 import type { Progress } from '../../io/task';
 import type { Summary } from '../../query/views/summary';
 import type { Engine, Report } from '../../worker/engine';
@@ -14,16 +14,15 @@ export interface ConnectionListener {
   onFirstSamples(summary: Summary): void;
 }
 
-/** A call is shown as busy only once it has lasted this long. */
-const BUSY_AFTER_MS = 150;
 const CLOSE_GRACE_MS = 500;
 
-/** One worker, which holds one recording. */
+/** One worker, which holds one recording, and its helper, which reads ahead for it. */
 export class Connection {
   readonly engine: Remote<Engine>;
   listener?: ConnectionListener;
   private readonly worker = startWorker();
-  private readonly running = new Map<number, { since: number; progress?: Progress }>();
+  private readonly helper = startWorker();
+  private readonly running = new Map<number, Progress | undefined>();
   private readonly failure: Promise<never>;
   private calls = 0;
 
@@ -34,12 +33,15 @@ export class Connection {
         reject(new Error('Perflens could not start its reader. Check your connection, and reload the page.'));
     });
     this.failure.catch(() => {});
+    wrap<Engine>(this.helper)
+      [createEndpoint]()
+      .then((port) => this.engine.useHelper(transfer(port, [port])));
     this.engine.listen(proxy((report) => this.receive(report)));
   }
 
   call<T>(start: (engine: Remote<Engine>, call: number) => Promise<T>): Call<T> {
     const call = ++this.calls;
-    this.running.set(call, { since: performance.now() });
+    this.running.set(call, undefined);
     const result = new Promise<T>((resolve, reject) => {
       start(this.engine, call).then(resolve, reject);
       // Only the first call can meet a worker that failed to start.
@@ -60,7 +62,10 @@ export class Connection {
   /** The worker gets a moment to remove its temporary file. If it cannot, the next worker does. */
   close(): void {
     this.listener = undefined;
-    const end = (): void => this.worker.terminate();
+    const end = (): void => {
+      this.worker.terminate();
+      this.helper.terminate();
+    };
     this.engine.close().then(end, end);
     setTimeout(end, CLOSE_GRACE_MS);
   }
@@ -70,15 +75,11 @@ export class Connection {
       this.listener?.onFirstSamples(report.firstSamples);
       return;
     }
-    const call = this.running.get(report.call);
-    if (call) call.progress = report.progress;
+    if (this.running.has(report.call)) this.running.set(report.call, report.progress);
     this.publish();
   }
 
   private publish(): void {
-    this.listener?.onProgress(
-      [...this.running.values()].find(({ since, progress }) => progress && performance.now() - since > BUSY_AFTER_MS)
-        ?.progress,
-    );
+    this.listener?.onProgress([...this.running.values()].find(Boolean));
   }
 }
