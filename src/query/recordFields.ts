@@ -32,15 +32,15 @@ export function registerField(catalog: RegisterCatalog, register: Register, dump
     readerFor: (event) => {
       const find = catalog.finder(register, event, dump);
       const { cursor } = event;
-      const { little, lowHalf, highHalf } = cursor;
+      const { little } = cursor;
       const place = { at: 0 };
       if (!find) return undefined;
       return (words, at) => {
         const qwords = find(place);
         const { view } = cursor;
         for (let from = place.at, to = at, end = at + 2 * qwords; to < end; from += 8, to += 2) {
-          words[to] = view.getUint32(from + lowHalf, little);
-          words[to + 1] = view.getUint32(from + highHalf, little);
+          words[to] = little ? view.getInt32(from, true) : view.getInt32(from + 4);
+          words[to + 1] = little ? view.getInt32(from + 4, true) : view.getInt32(from);
         }
         return qwords;
       };

@@ -190,8 +190,8 @@ export class Scanner {
           const { column, slot, read } = plan[f];
           const offset = slot && slot.dump.abi !== 0 ? slot.offsets[slot.dump.abi >> 2] : -1;
           if (slot && offset >= 0) {
-            column.words[2 * at] = view.getUint32(slot.dump.valuesAt + offset + lowHalf, little);
-            column.words[2 * at + 1] = view.getUint32(slot.dump.valuesAt + offset + highHalf, little);
+            column.words[2 * at] = view.getInt32(slot.dump.valuesAt + offset + lowHalf, little);
+            column.words[2 * at + 1] = view.getInt32(slot.dump.valuesAt + offset + highHalf, little);
             column.have[at] = 1;
           } else {
             column.have[at] = read ? read(column.words, at * column.stride) : 0;

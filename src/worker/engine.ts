@@ -29,6 +29,7 @@ export interface OpenRequest {
   readonly symbolUrls?: readonly string[];
   readonly manifestUrl?: string;
   readonly architecture?: string;
+  readonly wantsFirstSamples?: boolean;
 }
 
 export interface Loaded {
@@ -111,7 +112,7 @@ export class Engine {
         symbols: given.symbols,
         locator: given.locator,
         architecture,
-        onFirstSamples,
+        onFirstSamples: request.wantsFirstSamples ? onFirstSamples : undefined,
       });
       this.analysis = opened.analysis;
       return {

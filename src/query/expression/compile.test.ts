@@ -131,6 +131,36 @@ test.each([
   expect((await valuesOf(source))[0]).toBe(value);
 });
 
+test('any of a float test agrees with its count, for any bits', async () => {
+  const word = fc.constantFrom(
+    0n,
+    1n,
+    0x7f800000n,
+    0xff800001n,
+    0x7ff00000n,
+    0x80000000n,
+    0x000fffffn,
+    0x3f800000n,
+    0x007fffffn,
+  );
+  const vectors = fc
+    .sample(fc.tuple(word, word, fc.nat(3)), { ...SEED, numRuns: 400 })
+    .map(([low, high, qword]) => ((high << 32n) | low) << BigInt(64 * qword));
+  const floats = await open(
+    writer.file(
+      vectors.map((vector) => writer.sample({ intr: { values: [0, 0, 0], vectors: [vector], predicates: [0] } })),
+    ),
+  );
+  const rowsWith = (filter) => floats.selector.rows({ ...ALL, filter }, task());
+  for (const test of ['isnan', 'isinf', 'issubnormal']) {
+    for (const lanes of ['vec.f32', 'vec.f64', 'XMM0.f32']) {
+      const expected = await rowsWith(`count(${test}(${lanes})) > 0`);
+      expect(expected.length).toBeGreaterThan(0);
+      expect(await rowsWith(`any(${test}(${lanes}))`)).toEqual(expected);
+    }
+  }
+});
+
 test('lanes of a sample without the register are absent, not zero', async () => {
   const lastOf = async (source) => (await valuesOf(source)).at(-1);
   expect(

@@ -9,6 +9,7 @@ import { INFERRED_TYPES } from '../registers/laneTypes';
 import { Pointers, stackPointerAt } from '../registers/pointers';
 import type { RecordField } from '../scan';
 import { arithmetic, worksOnFloats } from './arithmetic';
+import { SPECIAL } from './floatBits';
 import {
   COMPARISONS,
   compareNumbers,
@@ -23,7 +24,7 @@ import {
 } from './logic';
 import { asBool, constantNode, makeNode, type Node } from './node';
 import { ExpressionError, parse, type Syntax } from './parse';
-import { type FieldPart, lanesOf, oneLane, readAs } from './readings';
+import { anySpecial, type FieldPart, lanesOf, oneLane, readAs } from './readings';
 import { type Context, type Needs, SAMPLE_NAMES, textNode } from './sampleNames';
 import { above, anyFrame, under } from './stackTests';
 import { FUNCTIONS, nearest, vocabulary } from './vocabulary';
@@ -232,6 +233,7 @@ export class Compiler implements Context {
     if (extra && Object.hasOwn(FUNCTIONS, name)) throw new ExpressionError(`${name} takes one value.`, extra);
     switch (name) {
       case 'any':
+        return this.anySpecial(argument) ?? reduceLanes(name, this.number(argument));
       case 'all':
       case 'count':
         return reduceLanes(name, this.number(argument));
@@ -258,6 +260,16 @@ export class Compiler implements Context {
           nearest(name, Object.keys(FUNCTIONS)),
         );
     }
+  }
+
+  private anySpecial(syntax: Syntax): Node | undefined {
+    if (syntax.type !== 'call' || !Object.hasOwn(SPECIAL, syntax.name) || syntax.args.length > 1) return undefined;
+    const [lanes] = syntax.args;
+    if (lanes.type !== 'member' || !['f32', 'f64'].includes(lanes.name)) return undefined;
+    const registers = this.registers(lanes.object);
+    return registers?.isScalar === false
+      ? anySpecial(registers.parts, syntax.name as keyof typeof SPECIAL, lanes.name === 'f64')
+      : undefined;
   }
 
   private laneType(argument: Syntax): Node {

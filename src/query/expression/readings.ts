@@ -1,5 +1,6 @@
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
 import type { Batch, RecordField, WordColumn } from '../scan';
+import { SPECIAL, specialsIn } from './floatBits';
 import { makeNode, type Node, type Traits, type Values } from './node';
 
 /** Some low bits of a field in the file. */
@@ -85,4 +86,21 @@ export function readAs(node: Node, type: LaneType): Node {
       interpret(out, type, batch.rows.length);
     },
   );
+}
+
+/** `any(isnan(vec.f32))` and its like. It visits each register once, where the general way takes three loops a lane. */
+export function anySpecial(parts: readonly FieldPart[], test: keyof typeof SPECIAL, isDouble: boolean): Node {
+  const wanted = SPECIAL[test];
+  return makeNode({ kind: 'bool' }, (out, { rows, slots, columns }) => {
+    out.low.fill(0);
+    out.has.fill(1);
+    for (const { field, bits } of parts) {
+      const { words, have, stride } = columns.get(field.key) as WordColumn;
+      for (let i = 0; i < rows.length; i++) {
+        const start = slots[i] * stride;
+        if (specialsIn(words, start, start + Math.min(2 * have[slots[i]], bits >> 5), isDouble) & wanted)
+          out.low[i] = 1;
+      }
+    }
+  });
 }

@@ -7,6 +7,7 @@ import type { Register, RegisterKind } from '../../recording/registers';
 import { hexOfWords, popcount32 } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { evaluateColumns, type ValueColumn } from '../evaluate';
+import { SPECIAL, specialsIn } from '../expression/floatBits';
 import { Tally, weightOf } from '../grouping';
 import { registerField } from '../recordFields';
 import type { WordColumn } from '../scan';
@@ -161,19 +162,6 @@ function lookOf({ low, high, has }: ValueColumn, distinct: number, regionAt: (in
 
 const [F32, F64] = [INFERRED_TYPES.indexOf('f32'), INFERRED_TYPES.indexOf('f64')];
 
-/** Bit 0 is set if a lane is NaN, and bit 1 if one is subnormal. */
-function anomaliesIn(words: Uint32Array, from: number, to: number, isDouble: boolean): number {
-  const infinity = isDouble ? 0x7ff00000 : 0x7f800000;
-  const smallestNormal = isDouble ? 0x00100000 : 0x00800000;
-  let found = 0;
-  for (let at = isDouble ? from + 1 : from; at < to; at += isDouble ? 2 : 1) {
-    const size = (words[at] & 0x7fffffff) | (isDouble && words[at - 1] ? 1 : 0);
-    if (size > infinity) found |= 1;
-    else if (size < smallestNormal && size !== 0) found |= 2;
-  }
-  return found;
-}
-
 async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task): Promise<Map<Register, Summary>> {
   const vectors = analysis.catalog.all.filter(({ kind }) => kind === 'vector');
   if (vectors.length === 0) return new Map();
@@ -194,9 +182,9 @@ async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task
         if (qwords > 0) count.held[type]++;
         for (let qword = 0; qword < qwords; qword++)
           if (words[start + 2 * qword] | words[start + 2 * qword + 1]) count.inUse[qword]++;
-        const found = type === F32 || type === F64 ? anomaliesIn(words, start, start + 2 * qwords, type === F64) : 0;
-        count.nan += found & 1;
-        count.subnormal += found >> 1;
+        const found = type === F32 || type === F64 ? specialsIn(words, start, start + 2 * qwords, type === F64) : 0;
+        if (found & SPECIAL.isnan) count.nan++;
+        if (found & SPECIAL.issubnormal) count.subnormal++;
       }
     });
   });

@@ -101,10 +101,11 @@ export async function open(request: OpenRequest, name: string, keepsView = false
         loading ? { loading: { name, progress: progress ?? loading.progress } } : { busy: progress },
       ),
   };
+  const { arch, tab = 'samples' } = useStore.getState().view;
   useStore.setState({ loading: { name } });
   try {
     const loaded = await connection.call((engine, id) =>
-      engine.open(id, { ...request, architecture: useStore.getState().view.arch }),
+      engine.open(id, { ...request, architecture: arch, wantsFirstSamples: tab === 'samples' }),
     ).result;
     if (current !== connection) return;
     useStore.setState({ loading: undefined });

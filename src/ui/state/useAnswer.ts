@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'react';
+import { startTransition, useEffect, useRef, useState } from 'react';
 import type { AnswerOf, ParametersOf, QuestionName } from '../../query/questions';
 import type { Call } from './connection';
 import { call, reportFailure } from './session';
@@ -38,7 +38,10 @@ export function useAnswer<Name extends QuestionName>(
       if (!isWanted || !useStore.getState().summary) return;
       running = ask(name, asked);
       try {
-        setAnswer({ value: await running.result, asked, revision, key });
+        const next = { value: await running.result, asked, revision, key };
+        // Rows must keep up with the scroll bar. The rest may be drawn in slices, so that the page never freezes.
+        if (name === 'page') setAnswer(next);
+        else startTransition(() => setAnswer(next));
       } catch (error) {
         if ((error as Error).name === 'FileChangedError') reportFailure(error as Error);
         if (isWanted) setAnswer({ error: error as Error, key });
