@@ -46,10 +46,7 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
         : explainFileError(error, path);
     }
     try {
-      const now = fstatSync(descriptor);
-      // A recording that perf still writes only grows, and its start stays valid.
-      if (versionOf(now) !== versionOf(stats) && !(now.ino === stats.ino && now.size > stats.size))
-        throw new FileChangedError(path);
+      if (versionOf(fstatSync(descriptor)) !== versionOf(stats)) throw new FileChangedError(path);
       const bytes = new Uint8Array(takeBuffer(length, spare), 0, length);
       // A large read goes to another thread, which copies the next chunk while this one is parsed.
       const count =
@@ -71,7 +68,7 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
   };
 }
 
-export async function spilledSource(stream: AsyncIterable<Uint8Array>, spill: Spill): Promise<ByteSource> {
+async function spilledSource(stream: AsyncIterable<Uint8Array>, spill: Spill): Promise<ByteSource> {
   const start = spill.size;
   for await (const chunk of stream) await spill.append(chunk);
   return spill.since(start);

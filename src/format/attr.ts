@@ -1,7 +1,7 @@
 import { viewOf } from '../io/source';
 
 /** The names of the `sample_type` bits, in bit order. */
-export const SAMPLE_FIELDS = [
+const SAMPLE_FIELDS = [
   'IP',
   'TID',
   'TIME',

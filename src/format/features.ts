@@ -110,7 +110,7 @@ const PARSERS: Record<number, Parser | undefined> = {
     f.archName = r.sizedText();
     return f.archName;
   }),
-  7: fact('Machine', 'CPUs', (r) => `${r.u32()} available, ${r.u32()} online`),
+  7: fact('Machine', 'CPUs', (r) => `${r.u32()} available, ${r.u32()} online`.replace(/^0 available, /, '')),
   8: fact('Machine', 'Processor'),
   9: fact('Machine', 'CPU id'),
   10: fact('Machine', 'Memory', (r) => gibibytes(r.size() * 1024)),

@@ -79,7 +79,7 @@ async function* unzstd(source: ByteSource): AsyncGenerator<Uint8Array> {
   yield* stream.finish(false);
 }
 
-export async function* unxz(source: ByteSource): AsyncGenerator<Uint8Array> {
+async function* unxz(source: ByteSource): AsyncGenerator<Uint8Array> {
   const { XzReadableStream } = (await import('xz-decompress')).default;
   yield* valuesOf(new XzReadableStream(streamOf(piecesOf(source, 2 ** 16))));
 }

@@ -83,7 +83,7 @@ export async function evaluateColumn(
   return (await evaluateColumns(analysis, rows, [source], task))[0];
 }
 
-export function formatValue(node: Node, { low, high, real }: Values, i: number, asHex = false): string {
+function formatValue(node: Node, { low, high, real }: Values, i: number, asHex = false): string {
   if (node.kind === 'text') return node.strings?.[low[i]] ?? '';
   if (node.kind === 'bool') return low[i] ? 'true' : 'false';
   if (node.kind === 'float') return formatFloat(real[i], node.format);

@@ -90,13 +90,14 @@ export class Selector {
     );
   }
 
-  /** Unlike events are never added up: with all of them selected, this is the one with the most samples. */
+  /** Unlike events are never added up: with all of them selected, this is a clock, or else the one with the most samples. */
   profile(selection: Selection, task: Task): Promise<Profile> {
     return this.profiles.get(JSON.stringify(selection), task, async () => {
       const all = await this.rows(selection, task);
       const chosen = this.choices.find(({ label }) => label === selection.event);
       if (chosen) return { rows: all, choice: chosen, leftOut: 0 };
-      const [first] = this.split(all);
+      const parts = this.split(all);
+      const first = parts.find(({ choice }) => choice.measure === 'time') ?? parts[0];
       return { ...(first ?? { rows: all }), leftOut: all.length - (first?.rows.length ?? 0) };
     });
   }

@@ -87,6 +87,7 @@ export class EventTable {
         byId.get(event) ||
         eventNames[event.index]?.name ||
         listed.get(`${type},${config}`) ||
+        (type > EVENT_TYPE.breakpoint && listed.get(`${type},0`)) ||
         event.format?.name ||
         (isTracepoint && eventTypes.get(config)) ||
         nameFromAttr(event.attr);

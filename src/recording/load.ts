@@ -92,7 +92,7 @@ class Loader {
         `The file is cut short: it ends after ${formatCount(sources[0].size)} bytes. The samples before the cut are shown.`,
       );
     }
-    if (header.isUnfinished)
+    if (header.isUnfinished && samples.count > 0)
       problems.warn(
         'perf was stopped before it finished the file, so the description of the machine is missing. The samples are shown.',
       );

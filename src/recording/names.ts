@@ -1,17 +1,17 @@
 import { getOrCreate, withRoom } from '../columns/arrays';
 import { Dictionary, TripleInterner } from '../columns/interner';
-import { baseName } from '../io/source';
 import type { Task } from '../io/task';
 import type { Binder, Binding } from '../symbols/binder';
 import { type Demangler, isMangled, loadDemangler } from '../symbols/demangle';
 import { addressInImage, type Image } from '../symbols/image';
-import { type Library, type Mapping, offsetInLibrary } from '../symbols/library';
+import { type Library, type Mapping, offsetInLibrary, placeInLibrary } from '../symbols/library';
 import { hex } from '../values/format';
 import type { Locations } from './locations';
 
 /** Code without a symbol is grouped in blocks of this size, which is about a small function. */
 const UNNAMED_BLOCK = 256n;
-export const UNKNOWN_CODE = '[unknown]';
+const LOWEST_KERNEL_ADDRESS = 0xffff000000000000n;
+const UNKNOWN_CODE = '[unknown]';
 
 export interface FoundSymbol {
   readonly image: Image;
@@ -68,7 +68,7 @@ export class Names {
     const offset = this.offsetOf[location];
     if (offset >= 0) return `${this.label(this.functionOf[location])}+${hex(offset)}`;
     const address = this.locations.address(location);
-    return mapping ? `${baseName(mapping.library.path)}+${hex(offsetInLibrary(mapping, address))}` : hex(address);
+    return mapping ? placeInLibrary(mapping, offsetInLibrary(mapping, address)) : hex(address);
   }
 
   /** The function's name as `perf script` prints it. */
@@ -99,8 +99,10 @@ export class Names {
       // Another call may have gone on while this one waited.
       if (this.named !== location) continue;
       const unnamed = mapping
-        ? `${baseName(mapping.library.path)}+${hex(offsetInLibrary(mapping, address) & -UNNAMED_BLOCK)}`
-        : UNKNOWN_CODE;
+        ? placeInLibrary(mapping, offsetInLibrary(mapping, address) & -UNNAMED_BLOCK)
+        : address >= LOWEST_KERNEL_ADDRESS
+          ? hex(address & -UNNAMED_BLOCK)
+          : UNKNOWN_CODE;
       this.functionOf = withRoom(this.functionOf, location + 1);
       this.offsetOf = withRoom(this.offsetOf, location + 1);
       this.functionOf[location] = this.functions.intern(

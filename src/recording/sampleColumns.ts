@@ -18,10 +18,6 @@ export class SampleColumns {
   /** The share of the input that has been read, from which the final count is estimated. */
   shareRead = 0;
 
-  get byteLength(): number {
-    return this.position.byteLength + 7 * this.size.byteLength;
-  }
-
   /** Returns the new row. */
   add(): number {
     if (this.count === this.size.length) this.grow();

@@ -9,7 +9,7 @@ import type { EventTable } from './events';
 
 export const KERNEL_SPACE = -1;
 export const GUEST_SPACE = -2;
-export const KERNEL_PATH = '[kernel.kallsyms]';
+const KERNEL_PATH = '[kernel.kallsyms]';
 
 /** When a record took effect: its time if it has one, and how many rows came before it in the file. */
 export interface Stamp {
@@ -43,6 +43,8 @@ export interface Loss extends Stamp {
 
 const ANONYMOUS = /^(\/\/anon|\/dev\/zero|\/anon_hugepage|\[anon|\[heap\]|\[stack|\/SYSV)/;
 const PROT_EXEC = 4;
+/** simpleperf's mark for code whose symbols have absolute addresses. */
+const PROT_JIT = 0x4000;
 
 /** Collects the kernel's records about tasks, mappings and losses. */
 export class Sideband {
@@ -135,11 +137,13 @@ export class Sideband {
     let isExecutable = !(misc & MISC.data);
     let buildId: string | undefined;
     let inode: bigint | undefined;
+    let isJit = false;
     if (isSecondVersion) {
       const identity = reader.part(24);
       if (misc & MISC.buildId) buildId = hexOfBytes(identity.data.subarray(4, 4 + identity.data[0])) || undefined;
       else inode = identity.repeat(2, () => identity.u64())[1];
       const [protection] = reader.repeat(2, () => reader.u32());
+      isJit = (protection & PROT_JIT) !== 0;
       if (protection) isExecutable = (protection & PROT_EXEC) !== 0;
     }
     if (misc & MISC.mapsCutShort)
@@ -158,7 +162,7 @@ export class Sideband {
     } else if (ANONYMOUS.test(path) && this.usesPerfMaps) {
       library = isExecutable ? this.library(`/tmp/perf-${pid}.map`, 'jit') : this.library(path, 'memory');
     } else {
-      library = this.library(path, 'file', buildId, inode);
+      library = this.library(path, isJit ? 'jit' : 'file', buildId, inode);
     }
     this.changes.push({
       kind: 'map',

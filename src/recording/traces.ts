@@ -24,11 +24,13 @@ export class TraceTable {
   /** Open addressing; a pair holds a hash and where the trace starts, which is never 0. */
   private slots = new Int32Array(4096);
 
-  constructor(private readonly little: boolean) {}
+  private lastView?: DataView;
+  private viewOffset = 0;
+  private viewWords: Int32Array = new Int32Array();
+  private copied = new Int32Array();
+  private chainWords: Int32Array = this.copied;
 
-  get byteLength(): number {
-    return this.words.byteLength + this.starts.byteLength + this.slots.byteLength;
-  }
+  constructor(private readonly little: boolean) {}
 
   /** `tid` matters only for a deferred chain, and is 0 otherwise. */
   intern(sample: SampleCursor, pid: number, tid: number, view: DataView, chainAt: number, length: number): number {
@@ -37,11 +39,12 @@ export class TraceTable {
     const mode = sample.view.getUint16(sample.start + 4, little) & MISC.mode;
     const ipLow = sample.ipOffset ? sample.view.getInt32(ipAt + sample.lowHalf, little) : 0;
     const ipHigh = sample.ipOffset ? sample.view.getInt32(ipAt + sample.highHalf, little) : 0;
+    const from = length > 0 ? this.placeChain(view, chainAt, length) : 0;
+    const { chainWords } = this;
     // The low halves tell chains apart well enough for a hash; a match is then checked in full.
-    const lowAt = little ? chainAt : chainAt + 4;
-    const highAt = little ? chainAt + 4 : chainAt;
     let hash = ipLow ^ Math.imul(pid ^ (tid << 12) ^ ipHigh, 0x85ebca77);
-    for (let i = 0; i < length; i++) hash = (Math.imul(hash, 0x9e3779b1) + view.getInt32(lowAt + 8 * i, true)) | 0;
+    for (let at = from, end = from + 2 * length; at < end; at += 2)
+      hash = (Math.imul(hash, 0x9e3779b1) + chainWords[at]) | 0;
     hash = Math.imul(hash ^ (hash >>> 16), 0x27d4eb2f);
     const mask = slots.length - 2;
     let slot = (hash ^ (hash >>> 15)) & mask;
@@ -50,18 +53,14 @@ export class TraceTable {
       if (slots[slot] !== hash || words[start + LENGTH] !== length) continue;
       let difference = (words[start + PID] ^ pid) | (words[start + TID] ^ tid) | (words[start + MODE] ^ mode);
       difference |= (words[start + IP_LOW] ^ ipLow) | (words[start + IP_HIGH] ^ ipHigh);
-      for (let i = 0, at = start + HEAD; i < length; i++, at += 2) {
-        difference |=
-          (words[at] ^ view.getInt32(lowAt + 8 * i, little)) | (words[at + 1] ^ view.getInt32(highAt + 8 * i, little));
+      for (let at = from, end = from + 2 * length, kept = start + HEAD; at < end; at += 2, kept += 2) {
+        difference |= (words[kept] ^ chainWords[at]) | (words[kept + 1] ^ chainWords[at + 1]);
       }
       if (difference === 0) return words[start + ID];
     }
     const start = this.keep(slot, hash, length);
     this.words.set([pid, tid, mode, ipLow, ipHigh, length, this.count - 1], start);
-    for (let i = 0, at = start + HEAD; i < length; i++, at += 2) {
-      this.words[at] = view.getInt32(lowAt + 8 * i, little);
-      this.words[at + 1] = view.getInt32(highAt + 8 * i, little);
-    }
+    for (let i = 0; i < 2 * length; i++) this.words[start + HEAD + i] = chainWords[from + i];
     return this.count - 1;
   }
 
@@ -89,6 +88,25 @@ export class TraceTable {
   chain(id: number): Int32Array {
     const start = this.starts[id] + HEAD;
     return this.words.subarray(start, start + 2 * this.words[this.starts[id] + LENGTH]);
+  }
+
+  /** Makes `chainWords` hold the chain, and returns where. A typed array is read twice as fast as a DataView. */
+  private placeChain(view: DataView, chainAt: number, length: number): number {
+    if (view !== this.lastView) {
+      this.lastView = view;
+      this.viewOffset = view.byteOffset;
+      this.viewWords = new Int32Array(view.buffer, 0, view.buffer.byteLength >>> 2);
+    }
+    const at = this.viewOffset + chainAt;
+    if (this.little && (at & 3) === 0) {
+      this.chainWords = this.viewWords;
+      return at >>> 2;
+    }
+    this.copied = withRoom(this.copied, 2 * length);
+    this.chainWords = this.copied;
+    for (let i = 0; i < 2 * length; i++)
+      this.copied[i] = view.getInt32(chainAt + 4 * (this.little ? i : i ^ 1), this.little);
+    return 0;
   }
 
   /** Makes room for a new trace, and returns where it starts. */

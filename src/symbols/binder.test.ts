@@ -101,6 +101,7 @@ test.skipIf(!findProgram('objcopy') || !findProgram('xz') || process.arch !== 'x
 test.each([
   ['_ZNKSt6vectorIiSaIiEE4sizeEv', 'std::vector<int, std::allocator<int> >::size'],
   ['_Z3maxIiET_S0_S0_', 'max<int>'],
+  ['_ZN9int_rangeILj1EEC1Ev', 'int_range<1u>::int_range'],
   ['_ZN3FooclEi@plt', 'Foo::operator()@plt'],
   ['_ZN4core3fmt5write17h0123456789abcdefE', 'core::fmt::write'],
   ['_RNvCs1234_7mycrate3foo', 'mycrate::foo'],

@@ -103,7 +103,9 @@ export class Binder {
     const embedded = this.features.embeddedSymbols.find(
       ({ path, symbols }) => path === library.path && symbols.length > 0,
     );
-    return embedded && { image: embeddedImage(embedded), origin: 'the recording' };
+    const image =
+      embedded && (library.kind === 'jit' ? plainImage(SymbolTable.of(embedded.symbols)) : embeddedImage(embedded));
+    return image && { image, origin: 'the recording' };
   }
 
   private matchKallsyms(library: Library): Binding {

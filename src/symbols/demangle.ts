@@ -1,7 +1,7 @@
 export type Demangler = (name: string) => string;
 
 export function isMangled(name: string): boolean {
-  return /^_(Z|R[A-Z])/.test(name);
+  return /^(__dl_)?_(Z|R[A-Z])/.test(name);
 }
 
 let loading: Promise<Demangler> | undefined;
@@ -23,13 +23,14 @@ async function load(): Promise<Demangler> {
   start(await WebAssembly.instantiate(module, imports));
   return (name) => {
     const suffixAt = name.search(/@|$/);
-    const mangled = name.slice(0, suffixAt);
+    // Android's linker puts a prefix before its own names.
+    const mangled = name.slice(0, suffixAt).replace(/^__dl_/, '');
     try {
       const plain = glue.demangle_any(mangled);
       // What it cannot read comes back without its underscore.
       return mangled.endsWith(plain) && plain.length + 1 >= mangled.length
         ? name
-        : withoutParameters(plain) + name.slice(suffixAt);
+        : withSuffixedLiterals(withoutParameters(plain)) + name.slice(suffixAt);
     } catch {
       // A name that traps the demangler leaves its stack in disorder.
       start(new WebAssembly.Instance(module, imports));
@@ -38,8 +39,15 @@ async function load(): Promise<Demangler> {
   };
 }
 
+const LITERAL_SUFFIXES: Record<string, string> = { int: '', 'unsigned int': 'u', long: 'l', 'unsigned long': 'ul' };
+
+/** perf writes the template argument `(unsigned int)1` as `1u`. */
+function withSuffixedLiterals(name: string): string {
+  return name.replace(/\(((?:unsigned )?(?:int|long))\)(-?\d+)/g, (_, type, digits) => digits + LITERAL_SUFFIXES[type]);
+}
+
 /** `ns::f<int>(char*) const [clone .cold]` gives `ns::f<int>`, as perf prints it. */
-export function withoutParameters(name: string): string {
+function withoutParameters(name: string): string {
   const bare = name.replace(/( \[clone [^\]]*\])+$/, '').replace(/\)( (const|volatile|&&?))+$/, ')');
   if (!bare.endsWith(')')) return bare;
   for (let at = bare.length - 1, depth = 0; at > 0; at--) {

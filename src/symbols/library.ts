@@ -1,3 +1,6 @@
+import { baseName } from '../io/source';
+import { hex } from '../values/format';
+
 export type LibraryKind = 'file' | 'kernel' | 'module' | 'jit' | 'generated' | 'memory';
 
 /** Something that is mapped: one object for all the processes that map it. */
@@ -25,6 +28,14 @@ export interface Mapping {
 /** What is added to a library's name when no symbol is known. */
 export function offsetInLibrary({ library, start, fileOffset }: Mapping, address: bigint): bigint {
   return address - start + (library.kind === 'file' ? fileOffset : 0n);
+}
+
+/** Such as `libc.so.6+0x1234`. Some recorders map the kernel from address 0, where an offset is only the address. */
+export function placeInLibrary(mapping: Mapping, offset: bigint): string {
+  const { kind, path } = mapping.library;
+  return kind === 'kernel' && mapping.start === 0n
+    ? hex(offset)
+    : `${kind === 'kernel' ? 'kernel' : baseName(path)}+${hex(offset)}`;
 }
 
 /** Older perf pads short build ids with zeros to 20 bytes, and none is stored longer. */

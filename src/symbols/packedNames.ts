@@ -58,6 +58,18 @@ export function packedKey({ path, buildId }: Pick<Library, 'path' | 'buildId'>):
   return `${buildId ?? ''} ${path}`;
 }
 
+function checked(rule: FrameRule): FrameRule {
+  const isCode = (bytes: readonly number[] = []): boolean => bytes.every(Number.isInteger);
+  const isSound =
+    [rule.cfaRegister, rule.cfaOffset, rule.returnRegister].every(Number.isInteger) &&
+    isCode(rule.cfaExpression) &&
+    rule.saved.every(
+      ({ register, how, value, expression }) => [register, how, value].every(Number.isInteger) && isCode(expression),
+    );
+  if (!isSound) throw new InputError('one of its unwinding rules is damaged');
+  return rule;
+}
+
 /** The images, by `packedKey`. */
 export function unpackNames(bytes: Uint8Array): [string, Image][] {
   const { perflensNames, libraries } = JSON.parse(textOf(bytes)) as {
@@ -81,7 +93,7 @@ export function unpackNames(bytes: Uint8Array): [string, Image][] {
         isExecutable,
       })),
       files: [],
-      rules: new Map(library.rules),
+      rules: new Map(library.rules.map(([address, rule]) => [address, checked(rule)])),
     },
   ]);
 }

@@ -5,6 +5,9 @@ import { joinWords, splitWords } from '../values/format';
 
 export const BINDING = { weak: 0, local: 1, global: 2 } as const;
 
+/** Bounds a symbol that has no size; the kernel's last one would else take in the gap before the modules. */
+export const LONGEST_FUNCTION = 2 ** 20;
+
 /** How far back a symbol that encloses smaller ones is looked for. */
 const MAX_NESTED = 16;
 
@@ -18,7 +21,8 @@ export class SymbolTable {
 
   static of(symbols: readonly NamedRange[]): SymbolTable {
     const builder = new SymbolTableBuilder();
-    for (const { address, size } of symbols) builder.add(...splitWords(address), size, BINDING.global, 0);
+    for (const { address, size } of symbols)
+      builder.add(...splitWords(address), size, BINDING.global, LONGEST_FUNCTION);
     return builder.build((entry) => symbols[entry].name);
   }
 

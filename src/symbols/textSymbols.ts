@@ -1,12 +1,10 @@
 import { InputError } from '../io/errors';
 import { textOf } from '../io/source';
-import { BINDING, type SymbolTable, SymbolTableBuilder } from './symbolTable';
+import { BINDING, LONGEST_FUNCTION, type SymbolTable, SymbolTableBuilder } from './symbolTable';
 
 /** Matches up to a function's or variable's name. Names that start with $ mark the kind of code, on Arm and RISC-V. */
 const KALLSYMS_LINE = /^[ \t]*[0-9a-f]{8,16}[ \t]{1,64}[twdb][ \t]{1,64}(?=[^\s$])/gim;
 const PERF_MAP_LINE = /^[ \t]*(?:0x)?([0-9a-f]{1,16})[ \t]+(?:0x)?([0-9a-f]{1,12})[ \t]+(\S.*)/gim;
-/** No kernel function is longer; without a bound, the last one before the modules would take in the gap. */
-const KERNEL_REACH = 2 ** 20;
 
 export interface Kallsyms {
   readonly table: SymbolTable;
@@ -61,7 +59,7 @@ export function parseKallsyms(bytes: Uint8Array): Kallsyms {
   while (KALLSYMS_LINE.test(text)) {
     const typeAt = lastBefore(KALLSYMS_LINE.lastIndex);
     const binding = text[typeAt] === 'W' ? BINDING.weak : text[typeAt] < 'a' ? BINDING.global : BINDING.local;
-    hasAddresses = addAt(builder, text, lastBefore(typeAt) + 1, 0, binding, KERNEL_REACH) || hasAddresses;
+    hasAddresses = addAt(builder, text, lastBefore(typeAt) + 1, 0, binding, LONGEST_FUNCTION) || hasAddresses;
     nameStarts.push(KALLSYMS_LINE.lastIndex);
   }
   if (nameStarts.length === 0) throw new InputError('it has no line of the form ADDRESS TYPE NAME');

@@ -114,3 +114,8 @@ export function printable(text: string): string {
 export function shellWord(text: string): string {
   return /^[\w./+:=-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
 }
+
+/** `user.AX` gives `AX`. */
+export function withoutDump(source: string): string {
+  return source.replace(/^(intr|user)\./, '');
+}

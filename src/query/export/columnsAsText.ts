@@ -10,7 +10,7 @@ const COMMA = 0x2c;
 const NEWLINE = 0x0a;
 
 /** A spreadsheet runs a cell that starts with one of these as a formula; an apostrophe in front keeps it text. */
-export function csvField(text: string): string {
+function csvField(text: string): string {
   const safe = printable(text).replace(/^\s*[=+\-@＝＋－＠]/, "'$&");
   return /[",;]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

@@ -54,7 +54,7 @@ export function compareNumbers(outcomes: number, leftNode: Node, rightNode: Node
   });
 }
 
-export function textOutcome(a: string, b: string): number {
+function textOutcome(a: string, b: string): number {
   return a < b ? LESS : a > b ? GREATER : EQUAL;
 }
 

@@ -30,7 +30,7 @@ export type Syntax = Span &
   );
 
 /** docs/expressions.md states these. */
-export const EXPRESSION_LIMITS = { characters: 65_536, tokens: 2048, depth: 100 } as const;
+const EXPRESSION_LIMITS = { characters: 65_536, tokens: 2048, depth: 100 } as const;
 
 const NOT_LEVEL = 3;
 const COMPARISON_LEVEL = 4;

@@ -81,7 +81,7 @@ export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }
   };
 }
 
-export function shortNumber(value: bigint): string {
+function shortNumber(value: bigint): string {
   const size = value < 0n ? -value : value;
   return size < 10_000_000n ? String(value) : `${value < 0n ? '-' : ''}${hex(size)}`;
 }

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../columns/arrays';
 import type { Task } from '../../io/task';
-import { hex, popcount32, quoted } from '../../values/format';
+import { hex, popcount32, quoted, withoutDump } from '../../values/format';
 import { laneBits } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { type Amount, Tally, weightOf } from '../grouping';
@@ -37,7 +37,7 @@ async function maskedInstruction(
   source: string,
 ): Promise<{ text: string; lanes?: number } | undefined> {
   const { catalog, listings } = analysis;
-  const mask = catalog.named(source.replace(/^(intr|user)\./, ''))?.register;
+  const mask = catalog.named(withoutDump(source))?.register;
   const listing = await listings.at(location);
   const at = listing?.instructions.findIndex(({ address }) => address === listing.address) ?? -1;
   for (const instruction of [listing?.instructions[at], listing?.instructions[at - 1]]) {

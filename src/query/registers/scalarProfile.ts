@@ -1,6 +1,6 @@
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
-import { asOperand, hex } from '../../values/format';
+import { asOperand, hex, withoutDump } from '../../values/format';
 import type { Analysis } from '../analysis';
 import type { Cell, ValueColumn } from '../evaluate';
 import { type Amount, Groups, Tally, weightOf } from '../grouping';
@@ -132,8 +132,7 @@ export async function bitProfile(analysis: Analysis, { selection, source }: Ques
     const word = column.low[i] | (1 << MAX_ALIGNMENT_BITS);
     if (column.has[i]) zeros.add(31 - Math.clz32(word & -word), weightOf(recording, rows[i]));
   }
-  const fields =
-    catalog.architecture?.bitFields[catalog.named(source.replace(/^(intr|user)\./, ''))?.register.name ?? ''] ?? [];
+  const fields = catalog.architecture?.bitFields[catalog.named(withoutDump(source))?.register.name ?? ''] ?? [];
   return {
     bits: Array.from({ length: 64 }, (_, bit) => {
       const field = fields.find(({ shift, width }) => bit >= shift && bit < shift + width);

@@ -1,7 +1,7 @@
 import { heaviest } from '../../columns/arrays';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
-import { quoted } from '../../values/format';
+import { quoted, withoutDump } from '../../values/format';
 import { FLOAT_FORMATS, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { prepare } from '../evaluate';
@@ -14,7 +14,7 @@ import type { Bar } from './histogram';
 import { INFERRED_TYPES } from './laneTypes';
 import { TIME_BUCKETS } from './scalarProfile';
 
-export const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
+const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
 export type Anomaly = (typeof ANOMALIES)[number];
 const TESTS: Record<Anomaly, string> = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' };
 
@@ -67,7 +67,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
   const { recording, catalog } = analysis;
   const { selection, source } = question;
   const profile = await analysis.selector.profile(selection, task);
-  const register = catalog.named(source.replace(/^(intr|user)\./, ''))?.register as Register;
+  const register = catalog.named(withoutDump(source))?.register as Register;
   const leaves = await analysis.leaves(task);
   const typeAt = (await analysis.laneTypes(task)).of(register);
   const votes = new Float64Array(INFERRED_TYPES.length);

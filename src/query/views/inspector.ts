@@ -1,53 +1,18 @@
-import { abiOf, rolesOf, spelling } from '../../arch';
-import type { BitField } from '../../arch/types';
 import { partitionPoint } from '../../columns/arrays';
-import { DUMPS, type Dump } from '../../format/attr';
-import { ABI_32 } from '../../format/dumpCursor';
 import { MODE, MODE_NAMES } from '../../format/recordTypes';
-import type { SampleCursor } from '../../format/sampleCursor';
 import { baseName } from '../../io/source';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
 import type { RecordGroup } from '../../recording/recordStore';
-import type { RegisterKind } from '../../recording/registers';
 import { END, STACK_ENDS } from '../../symbols/unwind/frameState';
 import { hex } from '../../values/format';
-import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { type Cell, cellsOf, prepare } from '../evaluate';
 import { stackWordBytes } from '../recordFields';
-import { guessLaneType } from '../registers/laneTypes';
 import { Pointers } from '../registers/pointers';
-import { branchesOf, countersOf, registerValue, stackCopyOf } from './sampleParts';
-import { rowOfKey, sampleKey } from './table';
-
-export interface RegisterDetail {
-  readonly kind: RegisterKind;
-  readonly name: string;
-  /** How an expression names it. */
-  readonly source: string;
-  /** A 32-bit task's own name; empty if the register means nothing to it. */
-  readonly taskName?: string;
-  readonly index: number;
-  readonly qwords: number;
-  readonly value: bigint;
-  /** In the thread's previous sample. */
-  readonly previous?: bigint;
-  readonly roles: string[];
-  readonly bitFields?: readonly BitField[];
-  readonly isFloat?: boolean;
-  /** The kernel wrote ones in place of a register that it had not saved. */
-  readonly isUnsaved?: boolean;
-  readonly laneType?: LaneType;
-  pointer?: string;
-}
-
-export interface DumpDetail {
-  readonly dump: Dump;
-  readonly wordBytes: number;
-  /** Empty where the event asks for the dump and this sample has none. */
-  readonly registers: RegisterDetail[];
-}
+import { type DumpDetail, dumpsOf } from './registerDumps';
+import { branchesOf, countersOf, stackCopyOf } from './sampleParts';
+import { rowOfKey } from './table';
 
 export interface FrameDetail {
   readonly code: string;
@@ -59,7 +24,6 @@ export interface FrameDetail {
 
 export interface SampleDetail {
   readonly key: string;
-  readonly previousKey?: string;
   readonly code?: string;
   readonly func?: string;
   readonly facts: (Cell & { name: string })[];
@@ -98,57 +62,6 @@ function previousOf(recording: Recording, row: number): number {
 
 export async function recordOf({ parts }: Recording, row: number): Promise<RecordGroup> {
   return (await parts.store.groups(Uint32Array.of(row)).next()).value;
-}
-
-export function dumpsOf(
-  { catalog, recording }: Analysis,
-  row: number,
-  cursor: SampleCursor,
-  before: readonly DumpDetail[] = [],
-): DumpDetail[] {
-  const { architecture } = catalog;
-  const inKernel = recording.traces.mode(recording.samples.trace[row]) === MODE.kernel;
-  const asked = DUMPS.filter((dump) => cursor.attr.fields.has(dump === 'intr' ? 'REGS_INTR' : 'REGS_USER'));
-  return asked.map((dump) => {
-    // The ABI is the task's: in the kernel, a 32-bit task's intr dump holds the 64-bit kernel's registers.
-    const placed = catalog.placed(cursor[dump]);
-    const isNarrowKernel = !/64|s390x/.test(recording.parts.features.archName ?? '64');
-    const is32Bit = (cursor[dump].abi & ABI_32) !== 0 && (dump === 'user' || !inKernel || isNarrowKernel);
-    const abi = abiOf(architecture, is32Bit);
-    const earlier = before.find((each) => each.dump === dump)?.registers;
-    const registers = placed.map((register): RegisterDetail => {
-      const { kind, name, index, qwords } = register;
-      const value = registerValue(cursor, register);
-      const isScalar = kind === 'scalar';
-      const words = Uint32Array.from({ length: 2 * qwords }, (_, i) =>
-        Number(BigInt.asUintN(32, value >> BigInt(32 * i))),
-      );
-      return {
-        kind,
-        name,
-        index,
-        qwords,
-        value,
-        source: (asked.length > 1 && dump === 'user' ? 'user.' : '') + spelling(name),
-        taskName: isScalar && is32Bit && abi?.taskNames && !isNarrowKernel ? (abi.taskNames[index] ?? '') : undefined,
-        previous: earlier?.find((each) => each.name === name)?.value,
-        roles: isScalar && abi ? rolesOf(abi, index) : [],
-        bitFields: architecture?.bitFields[name],
-        isFloat: architecture?.floats?.test(name),
-        isUnsaved:
-          isScalar &&
-          dump === 'user' &&
-          inKernel &&
-          value === 2n ** 64n - 1n &&
-          architecture?.unsavedAsOnes?.includes(index),
-        laneType: kind === 'vector' ? guessLaneType(words) : undefined,
-      };
-    });
-    const fits = registers.every(
-      ({ kind, value, taskName }) => kind !== 'scalar' || taskName === '' || value >> 32n === 0n,
-    );
-    return { dump, wordBytes: is32Bit && fits ? 4 : 8, registers };
-  });
 }
 
 async function framesOf(
@@ -245,14 +158,15 @@ export async function sampleDetail(
   const leaf = recording.ownerOf(row).cursor.ipOffset ? locations.leaf(row) : undefined;
   return {
     key,
-    previousKey: previous < 0 ? undefined : sampleKey(recording, previous),
     ...(leaf !== undefined && { code: names.describe(leaf), func: names.label(names.functionOf[leaf]) }),
     facts,
     dumps,
     ...(await framesOf(analysis, row, record, task)),
     counters,
     branches: await Promise.all(
-      branches.map(async ({ from, to, flags }) => ({ from: await describe(from), to: await describe(to), flags })),
+      branches
+        .filter(({ from, to }) => from || to)
+        .map(async ({ from, to, flags }) => ({ from: await describe(from), to: await describe(to), flags })),
     ),
     stackCopy: {
       wordBytes,

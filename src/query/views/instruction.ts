@@ -7,7 +7,8 @@ import { type LaneType, laneBits } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { laneTypeOf, memoryAddressOf, operandsOf } from '../listings';
 import { Pointers } from '../registers/pointers';
-import { dumpsOf, type RegisterDetail, recordOf } from './inspector';
+import { recordOf } from './inspector';
+import { dumpsOf, type RegisterDetail } from './registerDumps';
 import { rowOfKey } from './table';
 
 export interface OperandDetail {

@@ -13,7 +13,7 @@ export interface LibraryStatus {
   readonly isByName?: boolean;
   readonly refusal?: string;
   /** What to run on the recording machine to get its names. */
-  readonly command: string;
+  readonly command?: string;
 }
 
 function commandFor({ kind, path, buildId }: Library, hasFile: boolean, recordingName: string): string {
@@ -25,6 +25,7 @@ function commandFor({ kind, path, buildId }: Library, hasFile: boolean, recordin
 /** The libraries that samples or stacks lie in, those with the most unnamed samples first. */
 export async function libraries(analysis: Analysis, _: object, task: Task): Promise<LibraryStatus[]> {
   const { locations, names, recording } = analysis;
+  const { isSimpleperf, isHiperf } = recording.parts.features;
   const leaves = await analysis.leaves(task);
   const counts = new Float64Array(locations.count);
   for (let row = 0; row < leaves.length; row++) counts[leaves[row]]++;
@@ -44,7 +45,7 @@ export async function libraries(analysis: Analysis, _: object, task: Task): Prom
         buildId: library.buildId,
         ...total,
         ...binding,
-        command: commandFor(library, image !== undefined, recording.parts.name),
+        command: isSimpleperf || isHiperf ? undefined : commandFor(library, image !== undefined, recording.parts.name),
       };
     })
     .sort((a, b) => b.unnamed - a.unnamed || b.samples - a.samples);

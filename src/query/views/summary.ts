@@ -107,10 +107,13 @@ function whyEmpty(recording: Recording): string {
   const counts = recording.recordCounts;
   if (features.isStat)
     return 'This file is from perf stat record: it holds counter totals, not samples. Read it with perf stat report.';
-  if (counts.has(RECORD.AUXTRACE) || counts.has(RECORD.AUX))
-    return 'This file holds a hardware trace (AUX), not samples. Turn it into samples with: perf inject --itrace -i FILE -o OUT';
+  if (counts.has(RECORD.AUX) && !counts.has(RECORD.AUXTRACE))
+    return 'This file announces a hardware trace (AUX), but holds neither its data nor samples.';
+  if (counts.has(RECORD.AUXTRACE))
+    return 'This file holds a hardware trace (AUX), not samples. Perflens does not decode those.';
+  if (recording.parts.header.isUnfinished) return 'perf was stopped before it wrote any sample.';
   const warning = problems.all.find(({ severity }) => severity === 'warning');
-  if (warning) return `No sample could be read. ${warning.message.replace(/ The samples [^.;]*are shown\.?/, '')}`;
+  if (warning) return `No sample could be read. ${warning.message.split('. ')[0].replace(/\.$/, '')}.`;
   return 'perf recorded no samples: the program ended too soon, or the event never fired. Record for longer, or raise -F.';
 }
 
@@ -146,7 +149,7 @@ async function fingerprintOf({ parts: { sources } }: Recording): Promise<string>
   return `${size.toString(36)}-${(hash >>> 0).toString(36)}`;
 }
 
-export function problemsOf(recording: Recording): Problem[] {
+function problemsOf(recording: Recording): Problem[] {
   const { losses, droppedSamples } = recording.sideband;
   const lost = Math.max(
     droppedSamples,
@@ -164,6 +167,15 @@ export function problemsOf(recording: Recording): Problem[] {
         ]
       : []),
     ...recording.parts.problems.all,
+    ...(recording.parts.features.metaInfo.get('trace_offcpu') === 'true'
+      ? [
+          {
+            severity: 'note',
+            count: 1,
+            message: 'Shares of sched_switch count switches; they are not time off the CPU.',
+          } as const,
+        ]
+      : []),
     ...(throttled
       ? [
           {

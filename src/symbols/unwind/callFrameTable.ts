@@ -16,7 +16,7 @@ interface FunctionEntry {
 const POINTER_RELATIVE = 0x10;
 
 /** The call-frame information of one `.eh_frame` or `.debug_frame` section. Damage costs the entries that it hits. */
-export class CallFrameTable {
+class CallFrameTable {
   private functions?: FunctionEntry[];
   private readonly commons = new Map<number, CommonEntry>();
 

@@ -42,21 +42,22 @@ function Library({
           {refusal}
         </p>
       )}
-      {(unnamed > 0 || !origin) && <Command text={command} />}
+      {(unnamed > 0 || !origin) && command && <Command text={command} />}
     </section>
   );
 }
 
 export function SymbolsDialog(): ReactNode {
-  const { sampleCount, name } = useSummary();
+  const { sampleCount, name, facts } = useSummary();
+  const isFromPerf = !facts.some(({ label, value }) => label === 'Format' && value.includes(', by '));
   const answer = useAnswer('libraries', {});
   return (
     <>
       <p>
         Drop binaries, debug files, vmlinux, kallsyms, perf-PID.map, a perf archive or a folder of them. They are read
-        here and go nowhere. On the recording machine, this collects them all:
+        here and go nowhere. {isFromPerf && 'On the recording machine, this collects them all:'}
       </p>
-      <Command text={`perf archive ${shellWord(name)}`} />
+      {isFromPerf && <Command text={`perf archive ${shellWord(name)}`} />}
       <div className="row">
         <FilePicker label="Add files" onPick={addSymbols} />
         <FilePicker label="Add a folder" isFolder onPick={addSymbols} />

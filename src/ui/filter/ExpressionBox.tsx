@@ -1,3 +1,4 @@
+import './filter.css';
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { reportFailure } from '../state/session';

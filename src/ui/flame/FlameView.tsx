@@ -1,11 +1,12 @@
+import './flame.css';
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useCallback, useRef, useState } from 'react';
 import type { Flame, Frame } from '../../query/views/flame';
 import { formatShare, plural, quoted } from '../../values/format';
-import { SearchBox } from '../functions/FunctionsView';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Segmented } from '../widgets/Choice';
 import { Answered } from '../widgets/Layout';
+import { SearchBox } from '../widgets/SearchBox';
 import { type Brush, placeIn, useCanvas, useSize } from '../widgets/useCanvas';
 import { Narrow } from '../widgets/Values';
 import { drawFlame, FRAME_HEIGHT } from './drawFlame';

@@ -9,6 +9,7 @@ import { Segmented } from '../widgets/Choice';
 import { IconButton } from '../widgets/IconButton';
 import { Answered, Empty, Split, Table } from '../widgets/Layout';
 import { roving } from '../widgets/roving';
+import { SearchBox } from '../widgets/SearchBox';
 import { Meter } from '../widgets/Values';
 import { FunctionDetail } from './FunctionDetail';
 
@@ -22,20 +23,6 @@ const GROUPS = [
 /** About two screens. More are fetched as the list nears its end. */
 const FIRST_ROWS = 50;
 const MOST_ROWS = 1600;
-
-export function SearchBox({ label }: { label: string }): ReactNode {
-  const search = useView('search') ?? '';
-  return (
-    <input
-      type="search"
-      className="field search"
-      aria-label={label}
-      placeholder={label}
-      value={search}
-      onChange={({ target }) => setView({ search: target.value })}
-    />
-  );
-}
 
 export function FunctionsView(): ReactNode {
   const { hasStacks } = useSummary();

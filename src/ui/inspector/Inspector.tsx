@@ -48,12 +48,14 @@ function Details({ sample, around }: { sample: SampleDetail; around?: Instructio
           tools={
             <>
               {dumpChoice}
-              <Segmented
-                label="Read values as"
-                value={reading}
-                choices={READINGS}
-                onChange={(chosen) => setView({ reading: chosen })}
-              />
+              {dump.registers.length > 0 && (
+                <Segmented
+                  label="Read values as"
+                  value={reading}
+                  choices={READINGS}
+                  onChange={(chosen) => setView({ reading: chosen })}
+                />
+              )}
             </>
           }
         >

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type { RegisterDetail } from '../../query/views/inspector';
 import type { InstructionsAround } from '../../query/views/instruction';
+import type { RegisterDetail } from '../../query/views/registerDumps';
 import { setView, useView } from '../state/store';
 import { LANE_READINGS, type LaneReading } from '../state/view';
 import { Checkbox, Segmented, Select } from '../widgets/Choice';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RegisterDetail } from '../../query/views/inspector';
+import type { RegisterDetail } from '../../query/views/registerDumps';
 import { bytesAsText, hex } from '../../values/format';
 import { type LaneType, laneBits, readLanes } from '../../values/lanes';
 import { narrow } from '../state/store';
@@ -9,7 +9,7 @@ import { LANE_WORDS, shortLane } from '../widgets/Values';
 
 const TESTS = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' } as Record<string, string | undefined>;
 
-export function typeOfReading(reading: LaneReading): LaneType {
+function typeOfReading(reading: LaneReading): LaneType {
   return reading === 'hex' ? 'u32' : reading === 'text' ? 'u8' : reading;
 }
 
@@ -65,7 +65,7 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask }: 
   );
 }
 
-export function countOf(mask: bigint): number {
+function countOf(mask: bigint): number {
   return mask.toString(2).replaceAll('0', '').length;
 }
 

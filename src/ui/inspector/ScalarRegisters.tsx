@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { DumpDetail, RegisterDetail } from '../../query/views/inspector';
 import type { OperandDetail } from '../../query/views/instruction';
+import type { DumpDetail, RegisterDetail } from '../../query/views/registerDumps';
 import { fieldValue, formatScalar, hex, type Reading } from '../../values/format';
 import { narrow, setView, useSummary } from '../state/store';
 import { roving } from '../widgets/roving';
@@ -56,7 +56,10 @@ export function ScalarRegisters({ dump, reading, recovered, operands }: Props): 
   const scalars = dump.registers.filter(({ kind }) => kind === 'scalar');
   if (dump.registers.length === 0)
     return (
-      <p className="dim">This sample has no {dump.dump} registers: the kernel gave none, as for a kernel thread.</p>
+      <p className="dim">
+        This sample has no {dump.dump} registers. A kernel thread has none, and simpleperf and hiperf drop them once
+        they have unwound the stack.
+      </p>
     );
   return (
     <>

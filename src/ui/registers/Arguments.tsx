@@ -52,7 +52,7 @@ function Argument({
 
 function ProbeRecipe({ func, selection }: { func: string; selection: Selection }): ReactNode {
   const library = useAnswer('topValues', { selection, source: 'dso', limit: 1 }).value?.values[0]?.text;
-  if (!library || /\+0x|^\[/.test(func)) return null;
+  if (!library || /0x|^\[/.test(func)) return null;
   const target = library.startsWith('/') && !library.includes('.ko') ? `-x ${shellWord(library)} ` : '';
   return (
     <Command
@@ -63,7 +63,7 @@ function ProbeRecipe({ func, selection }: { func: string; selection: Selection }
 
 /** The argument registers of one function, by the architecture's calling convention. */
 export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode }): ReactNode {
-  const { registers, entryClause } = useSummary();
+  const { registers, entryClause, unnamed } = useSummary();
   const [whole, atEntry = false, measure] = [useSelection(), useView('atEntry'), use(SelectionContext)?.measure];
   const inFunction = `func == ${quoted(func)}`;
   const clause = atEntry ? `${inFunction} and ${entryClause}` : inFunction;
@@ -78,7 +78,11 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
   return (
     <Card title="Arguments" isWide tools={chooser}>
       {args.length === 0 ? (
-        <p className="dim">No argument register was sampled. On i386, arguments are passed on the stack.</p>
+        <p className="dim">
+          {unnamed && !registers.some(({ roles }) => roles.length > 0)
+            ? 'Choose the architecture first: it decides which registers hold arguments.'
+            : 'No register of this recording holds an argument: none was sampled, or the architecture passes them on the stack.'}
+        </p>
       ) : (
         <>
           <div className="row wrap">

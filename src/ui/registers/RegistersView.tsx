@@ -1,6 +1,7 @@
 import './registers.css';
 import { ArrowLeft, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { withoutDump } from '../../values/format';
 import { useColumnSources } from '../samples/useColumns';
 import { setView, useSummary, useView } from '../state/store';
 import { Segmented } from '../widgets/Choice';
@@ -18,13 +19,14 @@ export function RegistersView(): ReactNode {
   const [source, lanes, columns] = [useView('register'), useView('lanes'), useColumnSources()];
   if (registers.length === 0) {
     return (
-      <Empty title="This recording has no registers" command="perf record -g -I --user-regs ./app">
-        perf stores them only when asked: -I for the state where each sample hit, --user-regs for user mode.
+      <Empty title="This recording has no registers" command="perf record -I --user-regs ./app">
+        perf stores them only when asked: -I for the state where each sample hit, --user-regs for user mode. simpleperf
+        keeps them with --no-unwind.
       </Empty>
     );
   }
   if (!source) return <Overview />;
-  const bare = source.replace(/^(intr|user)\./, '');
+  const bare = withoutDump(source);
   const register = registers.find((each) => each.source === bare);
   const Page = PAGES[register?.kind ?? 'scalar'];
   const column =

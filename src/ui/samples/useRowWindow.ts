@@ -2,7 +2,7 @@ import { type RefObject, useCallback, useEffect, useRef, useState } from 'react'
 import { useSize } from '../widgets/useCanvas';
 
 export const ROW_HEIGHT = 24;
-export const HEADER_HEIGHT = 28;
+const HEADER_HEIGHT = 28;
 /** Firefox cannot lay out an element taller than 17 million pixels. Past this, the scroll bar is a scale of the rows. */
 const MAX_SCROLL = 6_000_000;
 

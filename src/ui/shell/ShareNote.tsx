@@ -4,7 +4,7 @@ import { plural } from '../../values/format';
 
 export const SelectionContext = createContext<SelectionSize | undefined>(undefined);
 
-const MEANINGS = { time: 'time, not of calls', calls: 'calls', events: 'events' };
+const MEANINGS = { time: 'time, not of calls', calls: 'calls', events: 'its occurrences' };
 
 /** Says what the shares of the weighted views are shares of. */
 export function ShareNote({ size }: { size?: SelectionSize }): ReactNode {
@@ -12,8 +12,7 @@ export function ShareNote({ size }: { size?: SelectionSize }): ReactNode {
   return (
     <span className="dim clip">
       <code>{size.event}</code>: shares are of {MEANINGS[size.measure]}
-      {size.leftOut > 0 &&
-        `. Unlike events are not added up, so ${plural(size.leftOut, 'sample')} of others are left out.`}
+      {size.leftOut > 0 && `. ${plural(size.leftOut, 'sample')} of other events are left out here.`}
     </span>
   );
 }

@@ -1,4 +1,5 @@
 import '../widgets/widgets.css';
+import '../widgets/charts.css';
 import './shell.css';
 import { Columns3 } from 'lucide-react';
 import { type ComponentType, type ReactNode, useEffect, useRef } from 'react';

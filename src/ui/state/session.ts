@@ -35,7 +35,7 @@ export function markPainted(name: 'first-rows' | 'ready'): void {
   requestAnimationFrame(() => setTimeout(() => performance.mark(`perflens:${name}`)));
 }
 
-export function closeRecording(): void {
+function closeRecording(): void {
   current?.close();
   current = undefined;
   useStore.setState({ summary: undefined, loading: undefined, busy: undefined, notices: [], dialog: undefined });
@@ -66,7 +66,6 @@ function checkLink(summary: Summary, isLocal: boolean, keepsView: boolean): void
       writeAddress();
     };
     notify({
-      isError: true,
       text: `This is not the file that the link was made from (${file.name}), so its view was not restored.`,
       action: { label: 'Use the view anyway', run: apply },
     });
@@ -75,9 +74,8 @@ function checkLink(summary: Summary, isLocal: boolean, keepsView: boolean): void
 }
 
 function reportSymbols({ faults }: SymbolReport): void {
-  for (const text of faults.slice(0, 3)) notify({ isError: true, text });
-  if (faults.length > 3)
-    notify({ isError: true, text: `${plural(faults.length - 3, 'more file')} could not be used.` });
+  for (const text of faults.slice(0, 3)) notify({ text });
+  if (faults.length > 3) notify({ text: `${plural(faults.length - 3, 'more file')} could not be used.` });
 }
 
 export async function open(request: OpenRequest, name: string, keepsView = false): Promise<void> {
@@ -114,7 +112,7 @@ export async function open(request: OpenRequest, name: string, keepsView = false
   } catch (error) {
     if (current !== connection) return;
     closeRecording();
-    notify({ isError: true, text: (error as Error).message });
+    notify({ text: (error as Error).message });
   }
 }
 
@@ -140,15 +138,14 @@ export function openFromAddress(): void {
     urls.map((url) => URL.parse(url, location.href)),
   );
   if (given.flat().some((url) => !url || !/^https?:$/.test(url.protocol))) {
-    notify({ isError: true, text: 'The link names a file by something other than an http or https address.' });
+    notify({ text: 'The link names a file by something other than an http or https address.' });
     return;
   }
   const [urls, symbolUrls] = given.map((list) => list.map(String));
   const isNewer = decodeLink(location.hash).isNewer;
   if (urls.length > 0) open({ urls, symbolUrls }, query.get('url') as string);
   else if (manifestUrl() && !useStore.getState().file) open({ manifestUrl: manifestUrl() }, 'the recording');
-  if (isNewer)
-    notify({ isError: true, text: 'This link was made by a newer Perflens, so part of its view may be missing.' });
+  if (isNewer) notify({ text: 'This link was made by a newer Perflens, so part of its view may be missing.' });
 }
 
 export function reportFailure(error: Error): void {
@@ -159,7 +156,6 @@ export function reportFailure(error: Error): void {
     reopen();
   };
   notify({
-    isError: true,
     text: error.message,
     action: error.name === 'FileChangedError' ? { label: 'Open it again', run: openAgain } : undefined,
   });

@@ -9,7 +9,6 @@ export type DialogName = 'columns' | 'symbols' | 'export' | 'share' | 'help';
 
 export interface Notice {
   readonly text: string;
-  readonly isError: boolean;
   readonly action?: { readonly label: string; readonly run: () => void };
 }
 
@@ -59,7 +58,6 @@ export function followAddress(): void {
   // An entry from before this recording was opened is the view of another file.
   if (state.summary && file && file.fingerprint !== state.summary.fingerprint) {
     notify({
-      isError: true,
       text: `That link was made from another file, ${file.name}. Open that file to see its view.`,
     });
     writeAddress();

@@ -8,13 +8,12 @@ export async function copyText(text: string): Promise<void> {
     await navigator.clipboard.writeText(text);
   } catch {
     notify({
-      isError: true,
       text: 'The browser does not let this page use the clipboard. Select the text and copy it.',
     });
   }
 }
 
-export function CopyButton({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
+function CopyButton({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
   const [isDone, setIsDone] = useState(false);
   const copy = async (): Promise<void> => {
     await copyText(text);

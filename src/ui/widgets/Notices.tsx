@@ -5,7 +5,7 @@ import { IconButton } from './IconButton';
 
 export function Notices(): ReactNode {
   return useStore(({ notices }) => notices).map((notice) => (
-    <div key={notice.text} className="notice" role={notice.isError ? 'alert' : 'status'}>
+    <div key={notice.text} className="notice" role="alert">
       <TriangleAlert size={15} />
       <span className="spacer">{notice.text}</span>
       {notice.action && (

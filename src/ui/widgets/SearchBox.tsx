@@ -1,0 +1,16 @@
+import type { ReactNode } from 'react';
+import { setView, useView } from '../state/store';
+
+export function SearchBox({ label }: { label: string }): ReactNode {
+  const search = useView('search') ?? '';
+  return (
+    <input
+      type="search"
+      className="field search"
+      aria-label={label}
+      placeholder={label}
+      value={search}
+      onChange={({ target }) => setView({ search: target.value })}
+    />
+  );
+}
