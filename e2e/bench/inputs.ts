@@ -31,8 +31,17 @@ const recorded = (name: string, options: string, seconds: number) =>
 export const regs = recorded('regs.data', '-c 20000 -I --user-regs -g', 52);
 export const tiny = recorded('tiny.data', '-F 999 -I --user-regs -g', 0.3);
 export const dwarf = recorded('dwarf.data', '-c 100000 --call-graph dwarf', 10);
-export const hugeDwarf = recorded('huge-dwarf.data', '-c 100000 --call-graph dwarf,32768', 16.5);
+export const hugeDwarf = recorded('huge-dwarf.data', '-c 100000 --call-graph dwarf,32768', 20);
 export const compressed = recorded('compressed.data', '-c 100000 --call-graph dwarf,32768 -z', 15);
+
+/** A large optimised program with deep stacks: the C++ compiler, at work on the standard library's templates. */
+export const compilerDwarf = input('compiler.data', (path) => {
+  writeFileSync(
+    `${FOLDER}/regex.cc`,
+    '#include <regex>\nint main(int, char **words) { return std::regex_match(words[1], std::regex(words[2])); }\n',
+  );
+  sh(`perf record -e cpu-clock -m 32M -c 40000 --call-graph dwarf -o ${path} g++ -O2 -c regex.cc`);
+});
 
 const BLOCK = 4096;
 

@@ -22,7 +22,7 @@ export function timed(command: string) {
 /** The median of three runs, or one run for a command that takes long. */
 export async function time(command: string) {
   const first = timed(command);
-  return first.ms > 4000
+  return first.ms > 3000
     ? first
     : median(
         () => timed(command),

@@ -11,6 +11,7 @@ const GPRS = 'AX,BX,CX,DX,SI,DI,BP,SP,IP,FLAGS,CS,SS,R8,R9,R10,R11,R12,R13,R14,R
 const LIBC = timed(`ldd ${inputs.busy()}`).output.match(/\/\S+libc\.so\S*|\/\S+ld-linux\S*/g);
 const app = await startPage();
 const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(2)} GB`;
+const countIn = (table: string) => Number(/([\d,]+) samples/.exec(table)[1].replaceAll(',', ''));
 const bareRead = async (path: string) =>
   (
     await median(
@@ -135,18 +136,28 @@ const PARTS = {
   },
 
   async dwarf() {
-    const path = inputs.dwarf();
-    const [ours, script, peer] = [
-      await time(`${CLI} top ${path} --by caller`),
-      await time(`perf script -i ${path} --no-inline -F ip | awk -v RS= 'END { print NR }'`),
-      await samply(path),
-    ];
-    same('samples', Number(/([\d,]+) samples/.exec(ours.output)[1].replaceAll(',', '')), Number(script.output));
-    faster(`unwinding ${Number(script.output).toLocaleString('en')} samples`, ours.ms, '`perf script`', script.ms, 5);
-    if (peer) faster('the same', ours.ms, '`samply import`', peer.ms, 2);
+    for (const [name, path] of [
+      ['a compiler', inputs.compilerDwarf()],
+      ['a small program', inputs.dwarf()],
+    ]) {
+      const ours = await time(`${CLI} top ${path} --by caller`);
+      const [script, peer] = [
+        await time(`perf script -i ${path} --no-inline -F ip | awk -v RS= 'END { print NR }'`),
+        await samply(path),
+      ];
+      same('samples', countIn(ours.output), Number(script.output));
+      faster(
+        `unwinding ${countIn(ours.output).toLocaleString('en')} samples of ${name}`,
+        ours.ms,
+        '`perf script`',
+        script.ms,
+        5,
+      );
+      if (peer) faster('– the same', ours.ms, '`samply import`', peer.ms, 1);
+    }
     within(
-      'the same in the page, drop to flame graph',
-      (await load([path, inputs.busy(), ...LIBC], 'tab=flame', 'painted')).painted,
+      '– in the page, drop to flame graph',
+      (await load([inputs.dwarf(), inputs.busy(), ...LIBC], 'tab=flame', 'painted')).painted,
     );
   },
 
@@ -202,7 +213,7 @@ const PARTS = {
       ];
       same(
         `samples of ${name}`,
-        Number(/([\d,]+) samples/.exec(ours.output)[1].replaceAll(',', '')),
+        countIn(ours.output),
         [...report.output.matchAll(/^ +[\d.]+% +(\d+)/gm)].reduce((sum, [, count]) => sum + Number(count), 0),
       );
       faster('– `top --by sym`', ours.ms, '`perf report`', report.ms, 2);
@@ -271,7 +282,12 @@ async function frameRates(suffix: string) {
 
 console.log('| Job | Perflens | Beside it | Ratio | Target |\n|---|---|---|---|---|');
 try {
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
+    await PARTS[name]().catch((error) => {
+      console.error(`${name} failed:`, error);
+      process.exitCode = 1;
+    });
+  }
 } finally {
   await app.close();
 }

@@ -5,7 +5,7 @@ import { Problems } from '../format/problems';
 import { InputError, LimitError } from '../io/errors';
 import { LIMITS } from '../io/limits';
 import { Reader } from '../io/reader';
-import { type ByteSource, chunksOf, memorySource, type Range, readUpTo, textOf } from '../io/source';
+import { type ByteSource, chunksOf, memorySource, type Range, readAhead, readUpTo, textOf } from '../io/source';
 import type { Spill } from '../io/spill';
 import type { Task } from '../io/task';
 import { ZstdDamage, ZstdStream } from '../io/zstd';
@@ -43,8 +43,11 @@ export async function loadRecording(
     );
   const header = await readHeader(sources[0], name, problems);
   const features = new Features(header.featureBits);
-  for (const { feature, position, length } of header.features) {
-    features.read(feature, new Reader(await sources[0].read(position, length), header.little), problems, position);
+  for await (const [{ feature, position }, bytes] of readAhead(
+    header.features,
+    async (section) => [section, await sources[0].read(section.position, section.length)] as const,
+  )) {
+    features.read(feature, new Reader(bytes, header.little), problems, position);
   }
   return new Loader(name, sources, header, features, problems, options).run();
 }

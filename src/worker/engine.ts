@@ -124,7 +124,8 @@ export class Engine {
 
   ask(call: number, name: QuestionName, parameters: unknown): Promise<unknown> {
     const answer = this.run<unknown>(call, (task) => QUESTIONS[name](this.analysis, parameters as never, task));
-    return name === 'page' ? answer.finally(this.onPageAnswered) : answer;
+    if (name === 'page') answer.then(this.onPageAnswered, () => {});
+    return answer;
   }
 
   addSymbols(call: number, files: readonly PickedFile[]): Promise<Loaded> {

@@ -8,7 +8,7 @@ import { Failure, Split } from '../widgets/Layout';
 import { SampleGrid } from './SampleGrid';
 import { useColumnSources } from './useColumns';
 import { useCursor } from './useCursor';
-import { useRowWindow } from './useRowWindow';
+import { ROW_HEIGHT, useRowWindow } from './useRowWindow';
 
 /** Pages start at multiples of this, and reach this far past the screen on both sides. */
 const PAGE_STEP = 16;
@@ -26,7 +26,7 @@ export function SamplesView({ whenEmpty }: { whenEmpty?: ReactNode }): ReactNode
     ...order,
     columns: sources,
     start,
-    count: (Math.ceil(rowWindow.visible / PAGE_STEP) + 3) * PAGE_STEP,
+    count: (Math.ceil(innerHeight / ROW_HEIGHT / PAGE_STEP) + 3) * PAGE_STEP,
   });
   const page = answer.value;
   const isOfOrder =
