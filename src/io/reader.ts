@@ -102,7 +102,9 @@ export class Reader {
   /** Each item must take at least a byte. */
   repeat<T>(count: number, read: () => T): T[] {
     if (count > this.left) throw new Truncated();
-    return Array.from({ length: count }, read);
+    const items: T[] = [];
+    while (items.length < count) items.push(read());
+    return items;
   }
 
   list<T>(read: () => T): T[] {

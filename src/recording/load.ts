@@ -87,7 +87,6 @@ class Loader {
     for (const [i, part] of sources.slice(1).entries())
       await this.readRecords(part, whole(part), JOINED_REGION + 3 + 2 * i);
     const { samples } = this.reader.indexer;
-    samples.trim();
     if (this.reader.events.all.length === 0)
       throw new InputError(`${name} ends before it describes any event: it is cut short or damaged.`);
     if (header.isCutShort) {
@@ -129,7 +128,7 @@ class Loader {
     };
     for await (const chunk of chunksOf(source, position, position + length)) {
       const doneBefore = this.doneBytes;
-      samples.shareRead = (doneBefore + chunk.length / 2) / this.totalBytes;
+      samples.shareRead = Math.max(doneBefore, chunk.length / 2) / this.totalBytes;
       framer.push(chunk);
       const payloads = reader.compressed.splice(0);
       for (const [i, payload] of payloads.entries()) {

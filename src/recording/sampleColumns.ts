@@ -24,17 +24,14 @@ export class SampleColumns {
     return this.count++;
   }
 
-  /** Gives back the room of an estimate that was far too high. */
-  trim(): void {
-    if (this.size.length > 1.2 * this.count) this.resize(this.count);
-  }
-
   private grow(): void {
     const { count, shareRead } = this;
     if (count >= LIMITS.samples)
       throw new LimitError(`The recording has more than ${LIMITS.samples / 1e6} million samples, which is the limit.`);
-    const estimate = shareRead > 0 ? (1.05 * count) / shareRead : 0;
-    this.resize(Math.ceil(Math.min(LIMITS.samples, Math.max(4096, 1.4 * count, Math.min(estimate, 64 * count)))));
+    // Room that stays unused is never touched, so a generous estimate costs less than growing twice.
+    const estimate = shareRead > 0 ? (1.2 * count) / shareRead : 0;
+    const trusted = count < 2 ** 16 ? 64 * count : 1024 * count;
+    this.resize(Math.ceil(Math.min(LIMITS.samples, Math.max(4096, 1.4 * count, Math.min(estimate, trusted)))));
   }
 
   private resize(length: number): void {

@@ -117,6 +117,16 @@ test('packed names give the same unwound stacks without the binaries', async () 
   expect(await rowsOf(await open(recording, { symbols: names }))).toEqual(await rowsOf(analysis));
 });
 
+test('a file that was found for one library does not name its namesake', async () => {
+  const bytes = fixture('x86_64/libdemo.so');
+  const records = ['/a', '/b'].flatMap((folder, i) => [
+    writer.mmap({ start: 0x100000 * (i + 1), length: 0x1000, offset: 0x1000, path: `${folder}/libdemo.so` }),
+    writer.sample({ time: i + 1, ip: 0x100000 * (i + 1) }),
+  ]);
+  const locator = async ({ path }) => (path === '/a/libdemo.so' ? [{ ...inMemory(path, bytes), head: bytes }] : []);
+  expect(await namesOf(await open(writer.file(records), { locator }))).toEqual(['_init', undefined]);
+});
+
 test('version 1 of the packed names stays readable', async () => {
   const stored =
     '{"perflensNames":1,"libraries":[{"path":"/tmp/perf-1.map","addressing":"absolute","bias":"0","segments":[],"symbols":[["28672",32,"hot"]],"rules":[]}]}';

@@ -7,7 +7,7 @@ import type { ElfFile } from './elf/elfFile';
 import { elfImage, embeddedImage, type Image, kernelBias, plainImage } from './image';
 import { buildIdKey, type Library } from './library';
 import { packedKey } from './packedNames';
-import type { SymbolPool } from './symbolPool';
+import { SymbolPool } from './symbolPool';
 import { SymbolTable } from './symbolTable';
 import { type Kallsyms, parseKallsyms } from './textSymbols';
 
@@ -30,6 +30,7 @@ export type Locator = (library: LibraryQuery) => Promise<PlainFile[]>;
 export class Binder {
   private readonly bindings = new Map<Library, Promise<Binding>>();
   private readonly imagesByFile = new Map<ElfFile, Promise<Image>>();
+  private readonly located = new Map<Library, Promise<SymbolPool>>();
   private recordedKallsyms?: Kallsyms;
 
   constructor(
@@ -43,17 +44,30 @@ export class Binder {
 
   bind(library: Library): Promise<Binding> {
     return getOrCreate(this.bindings, library, async () => {
-      const given = await this.match(library);
-      if (given.image || !this.locator) return given;
+      const given = await this.match(library, this.pool);
+      if (given.image?.table.length || !this.locator) return given;
       // Kernel modules are named by the kernel's kallsyms.
-      if (library.kind === 'module' && this.kernel) await this.bind(this.kernel);
-      for (const file of await this.locator(library)) await this.pool.add(file);
-      const located = await this.match(library);
-      return located.image ? { ...located, refusal: given.refusal } : given;
+      const pools = [library, ...(library.kind === 'module' && this.kernel ? [this.kernel] : [])].map((each) =>
+        this.locate(each),
+      );
+      for (const pool of pools) {
+        const located = await this.match(library, await pool);
+        if (located.image) return { ...located, isByName: false, refusal: given.refusal };
+      }
+      return given;
     });
   }
 
-  private async match(library: Library): Promise<Binding> {
+  /** A pool for one library alone: the locator vouches for its files, which must not name a namesake elsewhere. */
+  private locate(library: Library): Promise<SymbolPool> {
+    return getOrCreate(this.located, library, async () => {
+      const pool = new SymbolPool();
+      for (const file of (await this.locator?.(library)) ?? []) await pool.add(file);
+      return pool;
+    });
+  }
+
+  private async match(library: Library, pool: SymbolPool): Promise<Binding> {
     if (library.kind === 'memory') return {};
     if (library.kind === 'generated') {
       return {
@@ -61,27 +75,27 @@ export class Binder {
         origin: 'the recording',
       };
     }
-    const given = library.kind === 'jit' ? this.matchPerfMap(library) : await this.matchElf(library);
+    const given = library.kind === 'jit' ? this.matchPerfMap(library, pool) : await this.matchElf(library, pool);
     if (given.image?.table.length) return given;
-    const other = this.matchStored(library) ?? this.matchKallsyms(library);
+    const other = this.matchStored(library, pool) ?? this.matchKallsyms(library, pool);
     return other.image ? { ...other, refusal: given.refusal } : { ...other, ...given };
   }
 
-  private matchPerfMap({ path }: Library): Binding {
-    const own = this.pool.perfMaps.get(Number(/\d+/.exec(path)?.[0]));
-    const map = own ?? this.pool.perfMaps.get(0);
+  private matchPerfMap({ path }: Library, pool: SymbolPool): Binding {
+    const own = pool.perfMaps.get(Number(/\d+/.exec(path)?.[0]));
+    const map = own ?? pool.perfMaps.get(0);
     return map ? { image: plainImage(map.table), origin: map.name, isByName: !own } : {};
   }
 
-  private async matchElf(library: Library): Promise<Binding> {
+  private async matchElf(library: Library, pool: SymbolPool): Promise<Binding> {
     const { buildId, path, kind } = library;
-    const named = this.pool.named(
+    const named = pool.named(
       kind === 'kernel' ? 'vmlinux' : baseName(path).replace(/ \(deleted\)$|(?<=\.ko)\.\w+$/, ''),
     );
     const fitting = named.filter(this.fits);
     const closest = fitting.find(({ name }) => name.endsWith(path)) ?? fitting[0];
-    const byName = closest?.buildId ? this.pool.withBuildId(closest.buildId) : fitting.filter((elf) => elf === closest);
-    const files = buildId ? this.pool.withBuildId(buildId) : byName;
+    const byName = closest?.buildId ? pool.withBuildId(closest.buildId) : fitting.filter((elf) => elf === closest);
+    const files = buildId ? pool.withBuildId(buildId) : byName;
     if (files.length === 0) {
       if (named.length === 0) return {};
       const reason = buildId
@@ -97,8 +111,8 @@ export class Binder {
     }
   }
 
-  private matchStored(library: Library): Binding | undefined {
-    const packed = this.pool.packed.get(packedKey(library));
+  private matchStored(library: Library, pool: SymbolPool): Binding | undefined {
+    const packed = pool.packed.get(packedKey(library));
     if (packed) return { image: packed, origin: 'the packed names' };
     const embedded = this.features.embeddedSymbols.find(
       ({ path, symbols }) => path === library.path && symbols.length > 0,
@@ -108,8 +122,8 @@ export class Binder {
     return image && { image, origin: 'the recording' };
   }
 
-  private matchKallsyms(library: Library): Binding {
-    const { kernel, features, pool } = this;
+  private matchKallsyms(library: Library, pool: SymbolPool): Binding {
+    const { kernel, features } = this;
     if (library.kind !== 'kernel' && library.kind !== 'module') return {};
     if (features.kallsyms) {
       try {

@@ -7,11 +7,16 @@ export type Write = (chunk: Uint8Array<ArrayBuffer>) => Promise<void>;
 const CHUNK_BYTES = 2 ** 20;
 const encoder = new TextEncoder();
 
-/** The two hex digits of each byte, as a big-endian u16. */
+/** The two hex digits of each byte, as a little-endian u16. */
 const DIGIT_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => {
   const [first, second] = encoder.encode(byte.toString(16).padStart(2, '0'));
-  return (first << 8) | second;
+  return first | (second << 8);
 });
+
+function writeDigits(view: DataView, at: number, word: number): void {
+  view.setInt32(at, DIGIT_PAIRS[word >>> 24] | (DIGIT_PAIRS[(word >>> 16) & 255] << 16), true);
+  view.setInt32(at + 4, DIGIT_PAIRS[(word >>> 8) & 255] | (DIGIT_PAIRS[word & 255] << 16), true);
+}
 
 export function encode(text: string): Uint8Array {
   return encoder.encode(text);
@@ -54,19 +59,21 @@ export class TextSink {
   /** `0x` and no leading zeros. */
   hex(low: number, high: number): void {
     this.reserve(24);
-    this.view.setUint16(this.at, 0x3078);
-    this.at += 2;
+    const { view, at } = this;
     const top = high || low;
     const zeros = Math.clz32(top | 1) >> 2;
-    this.word(top << (4 * zeros), 8 - zeros);
-    if (high) this.word(low, 8);
+    view.setUint16(at, 0x3078);
+    writeDigits(view, at + 2, top << (4 * zeros));
+    if (high) writeDigits(view, at + 10 - zeros, low);
+    this.at = at + (high ? 18 : 10) - zeros;
   }
 
   /** Sixteen digits, to follow `hex` in a wider number. */
   hexDigits(low: number, high: number): void {
     this.reserve(16);
-    this.word(high, 8);
-    this.word(low, 8);
+    writeDigits(this.view, this.at, high);
+    writeDigits(this.view, this.at + 8, low);
+    this.at += 16;
   }
 
   /** Undefined, and so no wait, until a chunk is full. */
@@ -78,13 +85,6 @@ export class TextSink {
     const chunk = this.bytes.slice(0, this.at);
     this.at = 0;
     return this.write(chunk);
-  }
-
-  /** Writes eight digits, and keeps the first few. */
-  private word(word: number, digits: number): void {
-    this.view.setInt32(this.at, (DIGIT_PAIRS[word >>> 24] << 16) | DIGIT_PAIRS[(word >>> 16) & 255]);
-    this.view.setInt32(this.at + 4, (DIGIT_PAIRS[(word >>> 8) & 255] << 16) | DIGIT_PAIRS[word & 255]);
-    this.at += digits;
   }
 
   private reserve(length: number): void {

@@ -77,9 +77,14 @@ class SymbolSection {
 /** The symbols of one build, which may be spread over a binary and its debug file. */
 export async function readElfSymbols(files: readonly ElfFile[], keepsIsaMarks = false): Promise<ElfSymbols> {
   const binary = files.find((elf) => elf.hasCode) ?? files[0];
-  const withSymbols = files.find((elf) => elf.section('.symtab')) ?? (await miniDebugInfo(binary));
+  const unstripped = files.find((elf) => elf.section('.symtab'));
+  const withSymbols = unstripped ?? (await miniDebugInfo(binary));
   const dynamic = await SymbolSection.of(binary, SECTION_TYPE.dynamicSymbols);
-  const sections = [...(withSymbols ? await SymbolSection.of(withSymbols, SECTION_TYPE.symbols) : []), ...dynamic];
+  // A whole symbol table repeats the dynamic one; MiniDebugInfo leaves those out.
+  const sections = [
+    ...(withSymbols ? await SymbolSection.of(withSymbols, SECTION_TYPE.symbols) : []),
+    ...(unstripped ? [] : dynamic),
+  ];
   const descriptors = binary.section('.opd');
   const descriptorBytes = descriptors && (await binary.read(descriptors));
   const builder = new SymbolTableBuilder();
