@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { anyRecording, bytesOf, SEED } from '../../e2e/support/arbitraries';
 import { fixture, fixtureText, jsonLines, open, rowsOf, warningsOf } from '../../e2e/support/engine';
@@ -136,6 +137,22 @@ test('a damaged feature costs only itself', async () => {
     1,
     [expect.stringContaining('feature 3 is damaged')],
   ]);
+});
+
+test('a --kcore folder opens with the kernel names that it holds', async () => {
+  const writer = new PerfWriter({ events: [{ fields: BASIC }] });
+  const start = 0xffffffff81000000n;
+  const data = writer.file([
+    writer.mmap({ pid: -1, kernel: true, start, length: 4096, offset: start, path: '[kernel.kallsyms]_text' }),
+    writer.sample({ kernel: true, ip: start + 40n }),
+  ]);
+  const kallsyms = Buffer.from('ffffffff81000000 T _text\nffffffff81000020 T work\n');
+  const folder = zipSync({
+    'perf.data/data': data,
+    'perf.data/kcore_dir/kallsyms': kallsyms,
+    'perf.data/kcore_dir/modules': new Uint8Array(),
+  });
+  expect(await rowsOf(await open(folder))).toMatchObject([{ sym: 'work' }]);
 });
 
 test('a killed recording names registers by bit, and only suggests an architecture', async () => {
