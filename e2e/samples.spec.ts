@@ -3,6 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { expect } from '@playwright/test';
 import { expectRows, filterBox, filterBy, goTo, grid, inspector, pick, region, test } from './support/app';
 import { PerfWriter } from './support/perfWriter';
+import { staticHost } from './support/staticHost';
 
 const KNOWN = {
   x86_64: { BX: 'c0de030123456703', R12: 'c0de120123456712', R15: 'c0de150123456715' },
@@ -139,6 +140,32 @@ test('a scaled scroll bar reaches every row, and a long load shows rows early', 
   await grid(page).hover();
   await page.mouse.wheel(0, -240);
   await expect(grid(page).getByRole('row').last()).toContainText(/2\.9999(89|90)/);
+});
+
+test('a long load and a long query show progress, and can be cancelled', async ({ page, app }) => {
+  const writer = new PerfWriter({ events: [{ fields: ['time'] }] });
+  const stalled = await staticHost(
+    {},
+    {
+      intercept: (_, response) => {
+        response.writeHead(200, { 'Access-Control-Allow-Origin': '*' }).write('PERFILE2');
+        return true;
+      },
+    },
+  );
+  await page.goto(`${app}?url=${stalled.origin}/perf.data`);
+  await expect(page.getByRole('progressbar')).toBeVisible();
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  stalled.close();
+  await pick(page, writer.file([Buffer.alloc(16e6, writer.sample({ time: 2n ** 62n }))]));
+  await expectRows(page, 1e6);
+  await filterBy(page, `time${' / 1'.repeat(300)} == 0`);
+  await expect(page.getByRole('progressbar', { name: 'Computing' })).toBeVisible();
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expect(page.getByRole('tabpanel')).toContainText('Cancelled.');
+  await expect(page.getByRole('progressbar')).toHaveCount(0);
+  await page.goBack();
+  await expectRows(page, 1e6);
 });
 
 test('after each bad input the next file opens without a reload', async ({ page, app }) => {

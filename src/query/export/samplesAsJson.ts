@@ -1,9 +1,10 @@
 import { getOrCreate } from '../../columns/arrays';
-import { DUMPS } from '../../format/attr';
+import type { DumpCursor } from '../../format/dumpCursor';
 import type { SampleCursor } from '../../format/sampleCursor';
 import type { Task } from '../../io/task';
 import type { PerfEvent } from '../../recording/events';
-import type { PlacedRegister } from '../../recording/registers';
+import type { RegisterCatalog } from '../../recording/registers';
+import { EMPTY_STACK } from '../../recording/stacks';
 import { decimalOfWords, hex, hexOfWords, printable } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { stackWordBytes, traceValue } from '../recordFields';
@@ -16,21 +17,59 @@ export function json(value: unknown): string {
 }
 
 const QUOTE = 0x22;
-const MAX_REMEMBERED = 100_000;
+const MAX_REMEMBERED_BYTES = 2 ** 26;
 
 function remembered<K>(make: (key: K) => string): (key: K) => Uint8Array {
   const known = new Map<K, Uint8Array>();
-  return (key) => {
-    if (known.size > MAX_REMEMBERED) known.clear();
-    return known.get(key) ?? getOrCreate(known, key, () => encode(make(key)));
+  let bytes = 0;
+  const add = (key: K): Uint8Array => {
+    if (bytes > MAX_REMEMBERED_BYTES) {
+      known.clear();
+      bytes = 0;
+    }
+    const encoded = encode(make(key));
+    known.set(key, encoded);
+    bytes += 200 + encoded.length;
+    return encoded;
   };
+  return (key) => known.get(key) ?? add(key);
 }
 
-function writeRegister(sink: TextSink, cursor: SampleCursor, { at, qwords }: PlacedRegister): void {
-  let top = at + 8 * (qwords - 1);
-  while (top > at && (cursor.low(top) | cursor.high(top)) === 0) top -= 8;
-  sink.hex(cursor.low(top), cursor.high(top));
-  for (let next = top - 8; next >= at; next -= 8) sink.hexDigits(cursor.low(next), cursor.high(next));
+/** The registers of a dump, each with the text that goes before its value. Most samples of an event share one. */
+type DumpTemplate = { readonly before: Uint8Array; readonly offset: number; readonly qwords: number }[];
+
+function dumpWriter(catalog: RegisterCatalog, sink: TextSink): (cursor: SampleCursor, dump: DumpCursor) => void {
+  const templates = new Map<DumpCursor, Map<number, DumpTemplate>>();
+  const templateOf = (dump: DumpCursor): DumpTemplate =>
+    catalog.placed(dump).map(({ name, at, qwords }, i) => ({
+      before: encode(`${i === 0 ? `,"${dump.dump}":{` : '",'}"${name}":"`),
+      offset: at - dump.valuesAt,
+      qwords,
+    }));
+  return (cursor, dump) => {
+    const { abi, valuesAt, vectorCount, vectorQwords, predicateCount, predicateQwords } = dump;
+    const shape = [
+      vectorCount,
+      vectorCount && vectorQwords,
+      predicateCount,
+      predicateCount && predicateQwords,
+      Number(dump.request.layout === 'C'),
+    ].reduce((all, part) => all * 256 + part, abi);
+    const template = getOrCreate(
+      getOrCreate(templates, dump, () => new Map<number, DumpTemplate>()),
+      shape,
+      () => templateOf(dump),
+    );
+    for (const { before, offset, qwords } of template) {
+      const at = valuesAt + offset;
+      let top = at + 8 * (qwords - 1);
+      while (top > at && (cursor.low(top) | cursor.high(top)) === 0) top -= 8;
+      sink.raw(before);
+      sink.hex(cursor.low(top) | 0, cursor.high(top) | 0);
+      for (let next = top - 8; next >= at; next -= 8) sink.hexDigits(cursor.low(next), cursor.high(next));
+    }
+    if (template.length > 0) sink.ascii('"}');
+  };
 }
 
 /** Every field of each sample, one object to a line. docs/command-line.md lists the keys. */
@@ -61,10 +100,13 @@ export async function writeSamplesAsJson(
     members({ comm: recording.threadNames.names.strings[comm] || undefined }),
   );
   const leafText = remembered((location: number) => members(named(location)));
-  const frameText = remembered((location: number) =>
-    json({ ip: hex(locations.address(location)), ...named(location) }),
+  const frames = new Map<number, string>();
+  const frameText = (location: number): string =>
+    getOrCreate(frames, location, () => json({ ip: hex(locations.address(location)), ...named(location) }));
+  const stackText = remembered((stack: number) =>
+    stack === EMPTY_STACK ? '' : `,"stack":[${stacks.frames(stack).map(frameText)}]`,
   );
-  const keyText = remembered((name: string) => `"${name}":"`);
+  const writeDump = dumpWriter(catalog, sink);
   const fields = [...analysis.fields.values()].filter(({ isList, key }) => !isList && !key.startsWith('field.'));
   const readers = new Map(recording.events.map((event) => [event, fields.map((field) => field.readerFor(event))]));
   const words = new Uint32Array(2);
@@ -122,21 +164,9 @@ export async function writeSamplesAsJson(
       sink.byte(QUOTE);
       sink.raw(leafText(sites.leaf(site)));
     }
-    for (const dump of DUMPS) {
-      const registers = catalog.placed(cursor[dump]);
-      for (let i = 0; i < registers.length; i++) {
-        sink.ascii(i === 0 ? `,"${dump}":{` : '",');
-        sink.raw(keyText(registers[i].name));
-        writeRegister(sink, cursor, registers[i]);
-      }
-      if (registers.length > 0) sink.ascii('"}');
-    }
-    const frames = stacks.frames(sites.stack(site));
-    for (let i = 0; i < frames.length; i++) {
-      sink.ascii(i === 0 ? ',"stack":[' : ',');
-      sink.raw(frameText(frames[i]));
-    }
-    if (frames.length > 0) sink.ascii(']');
+    writeDump(cursor, cursor.intr);
+    writeDump(cursor, cursor.user);
+    sink.raw(stackText(sites.stack(site)));
     writeRest(recording.ownerOf(row), cursor);
     sink.ascii('}\n');
   }
