@@ -1,6 +1,7 @@
 // usage: npm run bench [-- PART...]. It needs Linux, perf, gcc and 20 GB of disk; samply is used if it is on the PATH.
 import { readFileSync, statSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
+import { serve } from '../support/app';
 import { findProgram } from '../support/browsers';
 import * as inputs from './inputs';
 import { startPage } from './page';
@@ -57,6 +58,15 @@ const PARTS = {
     if (peer) same('thousands of samples', Math.round(flame.samples / 1000), Math.round(peer.samples / 1000));
     if (peer) faster('drop to flame graph', flame.painted, '`samply import`', peer.ms, 6);
     else within('drop to flame graph', flame.painted);
+    const served = await serve([path]);
+    await app.page.goto(served.url);
+    await app.page.waitForFunction(() => performance.getEntriesByName('perflens:ready').length);
+    near(
+      'full load through `perflens FILE`',
+      await app.page.evaluate(() => performance.getEntriesByName('perflens:ready')[0].startTime),
+      bare,
+    );
+    served.stop();
     const csv = await time(`${CLI} export ${path} --format csv --columns ip,${GPRS} | wc -l`);
     same('lines', Number(csv.output) - 1, opened.samples);
     faster('`export --format csv`', csv.ms, '`perf script`', script.ms, 2);

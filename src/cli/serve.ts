@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import sirv from 'sirv';
 import { InputError } from '../io/errors';
-import type { InputFile } from '../io/source';
+import type { InputFile, Spare } from '../io/source';
 import { Spill } from '../io/spill';
 import { MANIFEST_FILE, MANIFEST_VERSION, type Manifest, type ManifestFile, withManifestLink } from '../query/manifest';
 import type { LibraryQuery } from '../symbols/binder';
@@ -26,6 +26,8 @@ class LocalServer {
   readonly prefix = `/${randomBytes(16).toString('hex')}/`;
   /** A file's URL is its index here. */
   private readonly files: InputFile[] = [];
+  /** Buffers of finished answers. Fresh ones would cost as much as the read. */
+  private readonly spares: Spare[] = [];
   private readonly serveApp = sirv(APP_FOLDER, { dev: true });
 
   constructor(
@@ -36,7 +38,9 @@ class LocalServer {
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const end = (status: number, body?: string | Uint8Array, type = 'text/plain'): void =>
-      void response.writeHead(status, { 'Content-Type': type }).end(body);
+      void response
+        .writeHead(status, { 'Content-Type': type, 'Content-Length': Buffer.byteLength(body ?? '') })
+        .end(body);
     response.setHeader('Cache-Control', 'no-store').setHeader('Referrer-Policy', 'no-referrer');
     response
       .setHeader('X-Content-Type-Options', 'nosniff')
@@ -67,7 +71,9 @@ class LocalServer {
       Number,
     );
     if (from > to + 1 || to >= file.source.size || to - from > MAX_RANGE) return end(416);
-    const bytes = await file.source.read(from, to - from + 1);
+    const spare = this.spares.pop() ?? {};
+    const bytes = await file.source.read(from, to - from + 1, spare);
+    response.on('finish', () => this.spares.push(spare));
     if (request.headers.range) response.setHeader('Content-Range', `bytes ${from}-${to}/${file.source.size}`);
     return end(request.headers.range ? 206 : 200, bytes, 'application/octet-stream');
   }

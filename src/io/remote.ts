@@ -1,13 +1,14 @@
 import { valuesOf } from './decompress';
 import { FileChangedError, InputError, LimitError } from './errors';
 import { LIMITS } from './limits';
-import { type ByteSource, readUpTo, textOf } from './source';
+import { isWorthStreaming, readInto } from './readInto';
+import { type ByteSource, type Bytes, readUpTo, type Spare, takeBuffer, textOf } from './source';
 import type { Spill } from './spill';
 import type { Task } from './task';
 
 /** Ranged reads from Perflens's own local server, which answers 412 once the file has changed. */
 export function localServerSource(url: string, name: string, size: number): ByteSource {
-  async function read(position: number, length: number): Promise<Uint8Array<ArrayBuffer>> {
+  async function read(position: number, length: number, spare?: Spare): Promise<Bytes> {
     if (length === 0) return new Uint8Array();
     const stopped = (): never => {
       throw new InputError('The perflens command has stopped. Run it again to go on.');
@@ -15,7 +16,11 @@ export function localServerSource(url: string, name: string, size: number): Byte
     const headers = { Range: `bytes=${position}-${position + length - 1}` };
     const response = await fetch(url, { headers, cache: 'no-store' }).catch(stopped);
     if (response.status !== 206) throw new FileChangedError(name);
-    return new Uint8Array(await response.arrayBuffer().catch(stopped));
+    if (!spare || !response.body || !isWorthStreaming(length))
+      return new Uint8Array(await response.arrayBuffer().catch(stopped));
+    const bytes = await readInto(response.body, length, takeBuffer(length, spare)).catch(stopped);
+    spare.buffer = bytes.buffer;
+    return bytes.length === length ? bytes : stopped();
   }
   return {
     size,
