@@ -57,6 +57,15 @@ test('what expands past the memory budget is read back from the temporary file',
   ]);
 });
 
+test('a finished zstd stream gives its memory back', async () => {
+  // A frame with a window of 128 MiB and one raw byte. Forty of those would not fit in WebAssembly's memory.
+  const frame = Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0, 17 << 3, 8, 0, 0, 42);
+  for (let i = 0; i < 40; i++) {
+    const stream = await ZstdStream.create();
+    expect([...Buffer.concat([...stream.push(frame), ...stream.finish(true)])]).toEqual([42]);
+  }
+});
+
 test("perf's never-ended zstd frame expands as another decoder expands it", async () => {
   const bytes = Buffer.from(fixture('x86_64/zstd.data'));
   const payloads = [];

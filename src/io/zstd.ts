@@ -1,8 +1,10 @@
 import type { ZSTDDecoder } from 'zstddec/stream';
+import { LimitError } from './errors';
 
 /** A skippable frame of no length. Between frames the decoder takes it silently. */
 const EMPTY_FRAME = Uint8Array.of(0x50, 0x2a, 0x4d, 0x18, 0, 0, 0, 0);
 const EMPTY_LAST_BLOCK = Uint8Array.of(1, 0, 0);
+const MAX_IDLE_STEPS = 64;
 const MAX_BLOCK = 2 ** 17;
 
 export class ZstdDamage extends Error {}
@@ -32,11 +34,11 @@ export class ZstdStream {
     const target = this.taken + 1;
     let emptyInARow = 0;
     while (this.taken < target) {
-      const chunk = this.output.next().value as Uint8Array;
+      const chunk = this.step();
       this.lastOutputWasFull = chunk.length === MAX_BLOCK;
       emptyInARow = chunk.length === 0 ? emptyInARow + 1 : 0;
       // On damage the decoder neither throws nor advances.
-      if (emptyInARow > 64) throw new ZstdDamage();
+      if (emptyInARow > MAX_IDLE_STEPS) throw new ZstdDamage();
       if (chunk.length > 0) yield chunk;
     }
   }
@@ -47,12 +49,32 @@ export class ZstdStream {
     // Its first byte alone flushes the decoder, and cannot complete a block that was cut short.
     yield* this.push(terminator.subarray(0, 1));
     if (this.lastOutputWasFull) yield* this.push(terminator.subarray(1, 2));
+    this.release();
+  }
+
+  /** The decoder frees its window only when its input ends, and then complains of the open frame. */
+  private release(): void {
+    this.next = undefined;
+    try {
+      for (let steps = 0; steps < MAX_IDLE_STEPS && !this.output.next().done; steps++);
+    } catch {
+      // That complaint.
+    }
+  }
+
+  private step(): Uint8Array {
+    try {
+      return this.output.next().value as Uint8Array;
+    } catch {
+      // It does not check its allocations, and so traps when its memory is full.
+      throw new LimitError('There is not enough memory to expand the zstd data.');
+    }
   }
 
   private *input(): Generator<Uint8Array> {
-    for (;;) {
+    while (this.next) {
       this.taken++;
-      yield this.next as Uint8Array;
+      yield this.next;
     }
   }
 }
