@@ -41,7 +41,7 @@ export const faster = (job: string, ours: number, peer: string, theirs: number, 
     job,
     ms(ours),
     `${peer} ${ms(theirs)}`,
-    `${(theirs / ours).toFixed(1)}× faster`,
+    `${(theirs / ours).toFixed(1)}× ${theirs < ours ? 'the speed' : 'faster'}`,
     target && `${target}×`,
     target && theirs / ours >= target,
   );
