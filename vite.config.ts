@@ -68,10 +68,13 @@ const offline = VitePWA({
   },
 });
 
+/** V8 folds a top-level `const` into hot loops, but must load and check a `var` each time. */
+const KEEP_CONSTANTS = { topLevelVar: false };
+
 const BUILDS: Record<string, ViteUserConfig> = {
   production: {
     plugins: [react(), contentSecurityPolicy('index.html'), offline],
-    worker: { format: 'es' },
+    worker: { format: 'es', rolldownOptions: { output: KEEP_CONSTANTS } },
     build: { chunkSizeWarningLimit: 5000, modulePreload: { polyfill: false } },
   },
   single: {
@@ -79,7 +82,7 @@ const BUILDS: Record<string, ViteUserConfig> = {
     publicDir: false,
     resolve: { alias: [{ find: /\/worker\/start$/, replacement: '/worker/start.single' }] },
     // From a disk, only a classic worker starts.
-    worker: { format: 'iife' },
+    worker: { format: 'iife', rolldownOptions: { output: KEEP_CONSTANTS } },
     build: { emptyOutDir: false, modulePreload: false },
   },
   cli: {
@@ -90,7 +93,7 @@ const BUILDS: Record<string, ViteUserConfig> = {
       target: 'node20',
       emptyOutDir: false,
       reportCompressedSize: false,
-      rolldownOptions: { output: { entryFileNames: 'cli.js', chunkFileNames: 'cli/[name].js' } },
+      rolldownOptions: { output: { ...KEEP_CONSTANTS, entryFileNames: 'cli.js', chunkFileNames: 'cli/[name].js' } },
     },
   },
 };

@@ -12,7 +12,7 @@ async function expand(source) {
   const [start, length] = [40, 48].map((at) => Number(header.getBigUint64(at, true)));
   const framer = new Framer(
     true,
-    { onSample() {}, onRecord: (type, record) => type === 81 && payloads.push(record.slice(8)) },
+    { onSamples() {}, onRecord: (type, record) => type === 81 && payloads.push(record.slice(8)) },
     0,
   );
   for await (const chunk of chunksOf(source, start, start + length)) {

@@ -1,4 +1,8 @@
 import { resized } from './arrays';
+import { keepRead } from './prefetch';
+
+/** About as many as fit a core's own cache. */
+const CACHED_TRIPLES = 1 << 15;
 
 /** Gives each distinct triple of 32-bit words a dense id, in order of first appearance. */
 export class TripleInterner {
@@ -15,7 +19,11 @@ export class TripleInterner {
 
   /** Splits groups by a value: each of `ids` becomes the id of (2 × id + has, low, high), with an absent value as 0. */
   refine(ids: Uint32Array, low: Uint32Array, high: Uint32Array, has: Uint8Array, count: number): void {
-    for (let i = 0; i < count; i++) ids[i] = this.intern((ids[i] << 1) | has[i], low[i] & -has[i], high[i] & -has[i]);
+    if (this.count > CACHED_TRIPLES) this.prefetch(ids, low, high, has, count);
+    for (let i = 0; i < count; i++) {
+      const present = 0 - has[i];
+      ids[i] = this.intern((ids[i] << 1) | has[i], low[i] & present, high[i] & present);
+    }
   }
 
   /** The triple's id, or -1. */
@@ -26,6 +34,15 @@ export class TripleInterner {
   /** Word 0, 1 or 2 of a triple, as a signed number. */
   word(id: number, which: 0 | 1 | 2): number {
     return this.words[3 * id + which];
+  }
+
+  /** In a large table each lookup waits for memory. These reads all go out at once, and the lookups then find them. */
+  private prefetch(ids: Uint32Array, low: Uint32Array, high: Uint32Array, has: Uint8Array, count: number): void {
+    const { slots } = this;
+    const mask = slots.length - 1;
+    let sum = 0;
+    for (let i = 0; i < count; i++) sum |= slots[hash((ids[i] << 1) | has[i], low[i] | 0, high[i] | 0) & mask];
+    keepRead(sum);
   }
 
   private slotOf(a: number, b: number, c: number): number {

@@ -18,21 +18,25 @@ export class DumpCursor {
   request: SimdRequest;
   readonly bits: readonly number[];
   private readonly valueBytes: number;
+  private readonly wideLimits: BlockLimits;
+  private readonly narrowLimits: BlockLimits;
 
   constructor(
-    private readonly attr: Attr,
+    attr: Attr,
     readonly dump: Dump,
-    private readonly little: boolean,
+    private readonly lowHalf: number,
   ) {
     this.bits = attr.registerBits[dump];
     this.valueBytes = 8 * this.bits.length;
     this.request = attr.simd.wide;
+    this.wideLimits = limitsOf(attr.simd.wide, dump);
+    this.narrowLimits = limitsOf(attr.simd.narrow, dump);
   }
 
   /** Returns where the dump ends, or a place past `end` if it does not fit. */
   locate(view: DataView, at: number, end: number): number {
     if (at + 8 > end) return end + 1;
-    const abi = countAt(view, at, this.little);
+    const abi = countAt(view, at, this.lowHalf);
     if (abi > 7) return end + 1;
     this.abi = abi;
     this.valuesAt = at + 8;
@@ -44,22 +48,20 @@ export class DumpCursor {
   }
 
   private locateBlock(view: DataView, at: number, end: number): number {
-    const { little, dump } = this;
+    const { lowHalf } = this;
     if (at + 8 > end) return end + 1;
     // In a header of four u16 the last is the enable field, never zero. In one of four u64 those bytes are zero.
-    const narrow = little && view.getUint16(at + 6, true) !== 0;
+    const narrow = lowHalf === 0 && view.getUint16(at + 6, true) !== 0;
     this.vectorsAt = at + (narrow ? 8 : 32);
     if (this.vectorsAt > end) return end + 1;
-    const vectors = narrow ? view.getUint16(at, true) : countAt(view, at, little);
-    const vectorQwords = narrow ? view.getUint16(at + 2, true) : countAt(view, at + 8, little);
-    const predicates = narrow ? view.getUint16(at + 4, true) : countAt(view, at + 16, little);
-    const predicateQwords = narrow ? view.getUint16(at + 6, true) : countAt(view, at + 24, little);
-    const request = narrow ? this.attr.simd.narrow : this.attr.simd.wide;
-    if (vectors > request.vectors[dump].length || vectorQwords > Math.min(MAX_QWORDS, request.vectorQwords))
-      return end + 1;
-    if (predicates > request.predicates[dump].length || predicateQwords > Math.min(MAX_QWORDS, request.predicateQwords))
-      return end + 1;
-    this.request = request;
+    const vectors = narrow ? view.getUint16(at, true) : countAt(view, at, lowHalf);
+    const vectorQwords = narrow ? view.getUint16(at + 2, true) : countAt(view, at + 8, lowHalf);
+    const predicates = narrow ? view.getUint16(at + 4, true) : countAt(view, at + 16, lowHalf);
+    const predicateQwords = narrow ? view.getUint16(at + 6, true) : countAt(view, at + 24, lowHalf);
+    const most = narrow ? this.narrowLimits : this.wideLimits;
+    if (vectors > most.vectors || vectorQwords > most.vectorQwords) return end + 1;
+    if (predicates > most.predicates || predicateQwords > most.predicateQwords) return end + 1;
+    if (this.request !== most.request) this.request = most.request;
     this.vectorQwords = vectorQwords;
     this.predicateQwords = predicateQwords;
     this.vectorCount = vectorQwords && vectors;
@@ -71,11 +73,30 @@ export class DumpCursor {
 
 /** Four times the widest vector of SVE. */
 const MAX_QWORDS = 128;
-const TOO_MANY = 2 ** 24;
+const TOO_MANY = 1 << 24;
+
+/** The most that a block may hold under one reading of the attr. */
+interface BlockLimits {
+  readonly request: SimdRequest;
+  readonly vectors: number;
+  readonly vectorQwords: number;
+  readonly predicates: number;
+  readonly predicateQwords: number;
+}
+
+function limitsOf(request: SimdRequest, dump: Dump): BlockLimits {
+  return {
+    request,
+    vectors: request.vectors[dump].length,
+    vectorQwords: Math.min(MAX_QWORDS, request.vectorQwords),
+    predicates: request.predicates[dump].length,
+    predicateQwords: Math.min(MAX_QWORDS, request.predicateQwords),
+  };
+}
 
 /** A u64 count as a small integer. One that no record could hold becomes 2^24, which fails every size check. */
-export function countAt(view: DataView, at: number, little: boolean): number {
-  const low = little ? view.getInt32(at, true) : view.getInt32(at + 4);
-  const high = view.getInt32(little ? at + 4 : at, true);
+export function countAt(view: DataView, at: number, lowHalf: number): number {
+  const low = view.getInt32(at + lowHalf, lowHalf === 0);
+  const high = view.getInt32(at + 4 - lowHalf, true);
   return (high | (low >>> 24)) === 0 ? low : TOO_MANY;
 }

@@ -1,14 +1,26 @@
 import { withRoom } from '../columns/arrays';
+import { DENSE_RECORD_BYTES, prefetch } from '../columns/prefetch';
 import { LIMITS } from '../io/limits';
 import { viewOf } from '../io/source';
 import { RECORD } from './recordTypes';
 
+/** Adjacent SAMPLE records. Record `i` lies in the view from `starts[i]` to `starts[i + 1]`. */
+export interface SampleRun {
+  readonly view: DataView;
+  readonly starts: Int32Array;
+  readonly count: number;
+  /** Of the view. */
+  readonly position: number;
+}
+
+/** A position counts from the start of the framer's stream. The bytes are only lent. */
 export interface RecordSink {
-  /** A position counts from the start of the framer's stream; `base` is that of the view. The bytes are only lent. */
-  onSample(view: DataView, at: number, size: number, base: { readonly position: number }): void;
+  onSamples(run: SampleRun): void;
   onRecord(type: number, record: Uint8Array, position: number): void;
 }
 
+/** Few enough that a run is still in the processor's cache when it is indexed. */
+const RUN_SAMPLES = 256;
 const HEADER_BYTES = 8;
 /** Enough of any record to tell its whole length. */
 const PEEK_BYTES = 16;
@@ -22,6 +34,7 @@ export class Framer {
   private carried = 0;
   /** Bytes of an AUX payload that are still to be stepped over. */
   private toSkip = 0;
+  private readonly starts = new Int32Array(RUN_SAMPLES + 1);
 
   constructor(
     private readonly little: boolean,
@@ -54,29 +67,30 @@ export class Framer {
 
   /** Returns where the first incomplete record starts. */
   private frame(bytes: Uint8Array, from: number): number {
-    const { little, sink } = this;
+    const { little, sink, starts } = this;
     const view = viewOf(bytes);
     const end = bytes.length;
     const base = this.position - from;
-    // A number past 31 bits would be boxed anew for each call.
-    const origin = { position: base };
     let at = this.skip(from, end);
     while (at + HEADER_BYTES <= end) {
+      const count = findSamples(view, at, end, Number(little), starts);
+      if (count > 0) {
+        sink.onSamples({ view, starts, count, position: base });
+        const runBytes = starts[count] - at;
+        at += runBytes;
+        if (runBytes <= count * DENSE_RECORD_BYTES) prefetch(view, at, Math.min(end, at + runBytes));
+        continue;
+      }
       const type = view.getUint32(at, little);
-      const size = type === RECORD.SAMPLE ? view.getUint16(at + 6, little) : this.lengthOf(view, at, end);
+      const size = this.lengthOf(view, at, end);
       if (size < HEADER_BYTES || size > LIMITS.sectionBytes || type === 0 || type > 0xffff) {
         this.brokenAt = base + at;
         return end;
       }
       if (at + size > end) break;
-      if (type === RECORD.SAMPLE) {
-        sink.onSample(view, at, size, origin);
-        at += size;
-      } else {
-        sink.onRecord(type, bytes.subarray(at, at + size), base + at);
-        if (type === RECORD.AUXTRACE && size >= PEEK_BYTES) this.toSkip = Number(view.getBigUint64(at + 8, little));
-        at = this.skip(at + size, end);
-      }
+      sink.onRecord(type, bytes.subarray(at, at + size), base + at);
+      if (type === RECORD.AUXTRACE && size >= PEEK_BYTES) this.toSkip = Number(view.getBigUint64(at + 8, little));
+      at = this.skip(at + size, end);
     }
     this.position = base + at;
     return at;
@@ -98,4 +112,20 @@ export class Framer {
     const isFollowed = type === RECORD.TRACING_DATA && size >= 12 && size <= PEEK_BYTES && at + size <= end;
     return isFollowed ? size + view.getUint32(at + 8, this.little) : size;
   }
+}
+
+/** Fills `starts` with the whole samples that lie at `from`, and returns how many there are. */
+function findSamples(view: DataView, from: number, end: number, isLittle: number, starts: Int32Array): number {
+  // V8 tests a fresh comparison faster than a boolean that was passed in.
+  const little = isLittle === 1;
+  let at = from;
+  let count = 0;
+  while (count < RUN_SAMPLES && at + HEADER_BYTES <= end && view.getInt32(at, little) === RECORD.SAMPLE) {
+    const size = view.getUint16(at + 6, little);
+    if (size < HEADER_BYTES || at + size > end) break;
+    starts[count++] = at;
+    at += size;
+  }
+  starts[count] = at;
+  return count;
 }

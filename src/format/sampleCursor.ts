@@ -6,6 +6,20 @@ const HEAD: readonly SampleField[] = ['IDENTIFIER', 'IP', 'TID', 'TIME', 'ADDR',
 const MIDDLE: readonly SampleField[] = ['WEIGHT', 'DATA_SRC', 'TRANSACTION'];
 const TAIL: readonly SampleField[] = ['PHYS_ADDR', 'CGROUP', 'DATA_PAGE_SIZE', 'CODE_PAGE_SIZE'];
 
+/** The fields of varying length, as bits. */
+const PART = {
+  read: 1,
+  chain: 2,
+  raw: 4,
+  branches: 8,
+  branchIndex: 16,
+  branchCounters: 32,
+  user: 64,
+  stack: 128,
+  intr: 256,
+  aux: 512,
+} as const;
+
 /**
  * The layout of one attr's samples. `locate` points it at a sample; the index pass, the column scan and the full
  * decode all read through it. A position is -1 where the attr has no such field.
@@ -49,13 +63,12 @@ export class SampleCursor {
   private readonly headBytes: number;
   private readonly middleBytes: number;
   private readonly tailBytes: number;
-  private readonly has: Readonly<
-    Record<'read' | 'chain' | 'raw' | 'branches' | 'user' | 'stack' | 'intr' | 'aux', boolean>
-  >;
+  /** The `PART`s that the samples have. */
+  private readonly parts: number;
 
   constructor(
     readonly attr: Attr,
-    readonly little: boolean,
+    little: boolean,
     private readonly writer: { readonly isSimpleperf: boolean; readonly isHiperf: boolean },
   ) {
     const { fields, readFormat } = attr;
@@ -78,31 +91,45 @@ export class SampleCursor {
     const bytesFor = (...bits: number[]): number => 8 * bits.filter((bit) => readFormat & bit).length;
     this.readTimes = bytesFor(READ_FORMAT.enabled, READ_FORMAT.running);
     this.readStride = 8 + bytesFor(READ_FORMAT.id, READ_FORMAT.lost);
-    this.intr = new DumpCursor(attr, 'intr', little);
-    this.user = new DumpCursor(attr, 'user', little);
-    this.has = {
+    this.intr = new DumpCursor(attr, 'intr', this.lowHalf);
+    this.user = new DumpCursor(attr, 'user', this.lowHalf);
+    const has: Record<keyof typeof PART, unknown> = {
       read: fields.has('READ'),
       chain: fields.has('CALLCHAIN'),
       raw: fields.has('RAW'),
       branches: fields.has('BRANCH_STACK'),
+      branchIndex: attr.branchFormat & BRANCH_FORMAT.hardwareIndex,
+      branchCounters: attr.branchFormat & BRANCH_FORMAT.counters,
       user: fields.has('REGS_USER'),
       stack: fields.has('STACK_USER'),
       intr: fields.has('REGS_INTR'),
       aux: fields.has('AUX'),
     };
+    this.parts = Object.entries(PART).reduce(
+      (all, [name, bit]) => (has[name as keyof typeof PART] ? all | bit : all),
+      0,
+    );
+  }
+
+  /** Worked out each time, since V8 compares a number faster than it tests a stored boolean. */
+  get little(): boolean {
+    return this.lowHalf === 0;
   }
 
   /** False if the fields do not end where the record does; nothing may be read then. */
   locate(view: DataView, start: number, size: number): boolean {
-    this.view = view;
+    // Storing an object costs the collector more than comparing it.
+    if (this.view !== view) this.view = view;
     this.start = start;
     const end = start + size;
-    const hasIndex = (this.attr.branchFormat & BRANCH_FORMAT.hardwareIndex) !== 0;
-    const hasCounters = (this.attr.branchFormat & BRANCH_FORMAT.counters) !== 0;
-    if (this.walk(end, hasIndex, hasCounters)) return true;
-    if (!this.has.branches) return false;
+    const { parts } = this;
+    if (this.walk(end, parts) === end) return true;
     // Another event of the group can add counters, and an empty branch stack can lack its index.
-    return this.walk(end, hasIndex, !hasCounters) || (this.walk(end, false, false) && this.branchCount === 0);
+    return (
+      (parts & PART.branches) !== 0 &&
+      (this.walk(end, parts ^ PART.branchCounters) === end ||
+        (this.walk(end, parts & ~(PART.branchIndex | PART.branchCounters)) === end && this.branchCount === 0))
+    );
   }
 
   /** A function that gives the position of an 8-byte field in the located sample; undefined if the attr lacks it. */
@@ -140,61 +167,66 @@ export class SampleCursor {
     return this.counterValueAt(index) + 8 + (this.attr.readFormat & READ_FORMAT.group ? 0 : this.readTimes);
   }
 
-  private walk(end: number, branchIndex: boolean, branchCounters: boolean): boolean {
-    const { view, little, has } = this;
+  /** Returns where the fields end, or a place past `end` if they do not fit. It is kept small enough to be inlined. */
+  private walk(end: number, parts: number): number {
+    const { view } = this;
     let at = this.start + this.headBytes;
-    if (has.read) {
-      if (at + 8 > end) return false;
-      const isGroup = (this.attr.readFormat & READ_FORMAT.group) !== 0;
-      this.readAt = at;
-      this.readCount = isGroup ? countAt(view, at, little) : 1;
-      at += (isGroup ? 8 : 0) + this.readTimes + this.readCount * this.readStride;
-    }
-    if (has.chain) {
-      if (at + 8 > end) return false;
-      this.chainLength = countAt(view, at, little);
+    if (parts & PART.read) at = this.locateCounters(at, end);
+    if (parts & PART.chain) {
+      this.chainLength = this.countAt(at, end);
       this.chainAt = at + 8;
       at += 8 + 8 * this.chainLength;
     }
-    if (has.raw) {
-      if (at + 4 > end) return false;
-      this.rawLength = Math.min(end, view.getUint32(at, little));
-      this.rawAt = at + 4;
-      at += 4 + this.rawLength;
-    }
-    if (has.branches) {
-      if (at + 8 > end) return false;
-      this.branchCount = countAt(view, at, little);
-      this.branchesAt = at + (branchIndex ? 16 : 8);
-      at = this.branchesAt + this.branchCount * (branchCounters ? 32 : 24);
-    }
-    if (has.user) at = this.user.locate(view, at, end);
-    if (has.stack) at = this.locateStack(at, end);
+    if (parts & PART.raw) at = this.locateRaw(at, end);
+    if (parts & PART.branches) at = this.locateBranches(at, end, parts);
+    if (parts & PART.user) at = this.user.locate(view, at, end);
+    if (parts & PART.stack) at = this.locateStack(at, end);
     this.middleAt = at;
     at += this.middleBytes;
-    if (has.intr) at = this.intr.locate(view, at, end);
+    if (parts & PART.intr) at = this.intr.locate(view, at, end);
     this.tailAt = at;
     at += this.tailBytes;
-    if (has.aux) {
-      if (at + 8 > end) return false;
-      this.auxLength = countAt(view, at, little);
-      at += 8 + this.auxLength;
-    }
-    if (this.writer.isHiperf) {
-      this.stackIdAt = at + 8 === end ? at : -1;
-      if (at + 8 === end) return true;
-    }
-    return at === end;
+    return parts & PART.aux || at !== end || this.stackIdAt >= 0 ? this.locateLast(at, end, parts) : at;
+  }
+
+  /** Where the count lies past the record, it is 0, and stepping over it then passes the end. */
+  private countAt(at: number, end: number): number {
+    return at + 8 > end ? 0 : countAt(this.view, at, this.lowHalf);
+  }
+
+  private locateCounters(at: number, end: number): number {
+    const isGroup = (this.attr.readFormat & READ_FORMAT.group) !== 0;
+    this.readAt = at;
+    this.readCount = isGroup ? this.countAt(at, end) : 1;
+    return at + (isGroup ? 8 : 0) + this.readTimes + this.readCount * this.readStride;
+  }
+
+  private locateRaw(at: number, end: number): number {
+    this.rawLength = at + 4 > end ? 0 : Math.min(end, this.view.getUint32(at, this.little));
+    this.rawAt = at + 4;
+    return this.rawAt + this.rawLength;
+  }
+
+  private locateBranches(at: number, end: number, parts: number): number {
+    this.branchCount = this.countAt(at, end);
+    this.branchesAt = at + (parts & PART.branchIndex ? 16 : 8);
+    return this.branchesAt + this.branchCount * (parts & PART.branchCounters ? 32 : 24);
+  }
+
+  private locateLast(from: number, end: number, parts: number): number {
+    if (parts & PART.aux) this.auxLength = this.countAt(from, end);
+    const at = parts & PART.aux ? from + 8 + this.auxLength : from;
+    this.stackIdAt = this.writer.isHiperf && at + 8 === end ? at : -1;
+    return this.stackIdAt < 0 ? at : end;
   }
 
   private locateStack(at: number, end: number): number {
-    if (at + 8 > end) return end + 1;
-    const size = countAt(this.view, at, this.little);
+    const size = this.countAt(at, end);
     this.stackAt = at + 8;
     this.stackLength = 0;
     if (size === 0) return at + 8;
     if (at + size + 16 > end) return end + 1;
-    const valid = countAt(this.view, at + 8 + size, this.little);
+    const valid = this.countAt(at + 8 + size, end);
     this.stackLength = valid === 0 && this.writer.isSimpleperf ? size : valid;
     return valid > size ? end + 1 : at + size + 16;
   }

@@ -12,11 +12,6 @@ export interface Amount {
   weight: number;
 }
 
-/** A sample weighs its period. Where the file gives none, each counts once. */
-export function weightOf({ samples }: Recording, row: number): number {
-  return samples.periodHigh[row] * TWO_32 + samples.periodLow[row] || 1;
-}
-
 /** An `Amount` for each of many small ids. */
 export class Tally {
   samples: Float64Array;
@@ -60,9 +55,9 @@ export class Groups {
   readonly tally = new Tally(256);
   /** The row by which a group's key is printed. */
   private examples = new Uint32Array(256);
-  /** The sum of the periods, exactly: `high` × 2^32 + `low`. */
-  private periodLow = new Uint32Array(256);
-  private periodHigh = new Float64Array(256);
+  /** The sums of the periods, where the weights are not exactly those. */
+  private periods?: ExactSums;
+  private totalWeight = 0;
   /** One interner for each lane of each expression. A triple is the id at the level before, and the value. */
   private readonly levels: TripleInterner[] = [];
 
@@ -109,7 +104,7 @@ export class Groups {
   }
 
   period(id: number): bigint {
-    return (BigInt(this.periodHigh[id]) << 32n) + BigInt(this.periodLow[id]);
+    return this.periods?.at(id) ?? BigInt(this.tally.weights[id]);
   }
 
   keys(ids: readonly number[], asHex = false): Promise<Cell[][]> {
@@ -125,21 +120,46 @@ export class Groups {
     return this.levels[this.levels.length - 1];
   }
 
-  private add(recording: Recording, rows: Uint32Array, ids: Uint32Array): void {
+  private add({ weights, samples }: Recording, rows: Uint32Array, ids: Uint32Array): void {
     this.tally.reserve(this.count);
     this.examples = withRoom(this.examples, this.count);
-    this.periodLow = withRoom(this.periodLow, this.count);
-    this.periodHigh = withRoom(this.periodHigh, this.count);
-    const { tally, examples, periodLow, periodHigh } = this;
-    const { samples } = recording;
+    const { examples } = this;
+    const { samples: counts, weights: sums } = this.tally;
+    // Below this, the next batch of 32-bit periods cannot take a sum past 2^53.
+    if (weights !== samples.periodLow || this.totalWeight > 2 ** 52) this.periods ??= new ExactSums(sums);
+    let total = 0;
     for (let i = 0; i < rows.length; i++) {
       const id = ids[i];
-      const row = rows[i];
-      if (tally.samples[id] === 0) examples[id] = row;
-      tally.add(id, weightOf(recording, row));
-      const low = periodLow[id] + samples.periodLow[row];
-      periodLow[id] = low;
-      periodHigh[id] += samples.periodHigh[row] + (low >= TWO_32 ? 1 : 0);
+      const weight = weights[rows[i]];
+      if (counts[id]++ === 0) examples[id] = rows[i];
+      sums[id] += weight;
+      total += weight;
     }
+    this.totalWeight += total;
+    if (this.periods)
+      for (const [i, row] of rows.entries()) this.periods.add(ids[i], samples.periodLow[row], samples.periodHigh[row]);
+  }
+}
+
+/** Sums of 64-bit numbers, each as `high` × 2^32 + `low`. */
+class ExactSums {
+  private low: Uint32Array;
+  private high: Float64Array;
+
+  constructor(first: Float64Array) {
+    this.low = Uint32Array.from(first);
+    this.high = first.map((sum) => Math.floor(sum / TWO_32));
+  }
+
+  add(id: number, low: number, high: number): void {
+    this.low = withRoom(this.low, id + 1);
+    this.high = withRoom(this.high, id + 1);
+    const sum = this.low[id] + low;
+    this.low[id] = sum;
+    this.high[id] += high + (sum >= TWO_32 ? 1 : 0);
+  }
+
+  at(id: number): bigint {
+    return (BigInt(this.high[id]) << 32n) + BigInt(this.low[id]);
   }
 }

@@ -8,7 +8,7 @@ import type { PerfEvent } from '../recording/events';
 import type { Recording } from '../recording/recording';
 import type { Register, RegisterCatalog } from '../recording/registers';
 import { splitWords } from '../values/format';
-import type { RecordField } from './scan';
+import type { FieldReader, RecordField } from './fieldCopier';
 
 /** A sample field that stays in the file, under its name in expressions and exports. */
 export interface NamedField extends RecordField {
@@ -16,6 +16,7 @@ export interface NamedField extends RecordField {
   /** For text, the words hold indices into this. */
   readonly dictionary?: Dictionary;
   readonly isList?: boolean;
+  readerFor(event: PerfEvent): FieldReader | undefined;
 }
 
 /** How many entries of a list are within reach of an expression. The inspector and the JSONL export have them all. */
@@ -25,26 +26,7 @@ export function registerField(catalog: RegisterCatalog, register: Register, dump
   return {
     key: `${dump ?? 'any'}.${register.name}`,
     qwords: register.qwords,
-    slotFor: (event) => {
-      const found = register.kind === 'scalar' ? catalog.slotsFor(register, event, dump) : undefined;
-      return found && { dump: found.dump, offsets: [found.slots[0]?.offset ?? -1, found.slots[1]?.offset ?? -1] };
-    },
-    readerFor: (event) => {
-      const find = catalog.finder(register, event, dump);
-      const { cursor } = event;
-      const { little } = cursor;
-      const place = { at: 0 };
-      if (!find) return undefined;
-      return (words, at) => {
-        const qwords = find(place);
-        const { view } = cursor;
-        for (let from = place.at, to = at, end = at + 2 * qwords; to < end; from += 8, to += 2) {
-          words[to] = little ? view.getInt32(from, true) : view.getInt32(from + 4);
-          words[to + 1] = little ? view.getInt32(from + 4, true) : view.getInt32(from);
-        }
-        return qwords;
-      };
-    },
+    readerFor: (event) => catalog.finder(register, event, dump),
   };
 }
 

@@ -1,51 +1,11 @@
 import { sequence } from '../columns/arrays';
-import type { DumpCursor } from '../format/dumpCursor';
 import { Cancelled, type Task } from '../io/task';
-import type { PerfEvent } from '../recording/events';
 import type { Recording } from '../recording/recording';
-import type { RecordGroup } from '../recording/recordStore';
+import { FieldCopier, type RecordField, WordColumn } from './fieldCopier';
 
 /** Rows are evaluated this many at a time, so that the arrays in between stay in the processor's cache. */
 export const BATCH_ROWS = 1024;
 const IDENTITY = sequence(BATCH_ROWS);
-
-/** Copies a field of the located sample to `words`, low word first. Returns how many qwords the sample has of it. */
-export type FieldReader = (words: Uint32Array, at: number) => number;
-
-/** A scalar register's offset among the values of a dump, without and with the SIMD flag; -1 where it has none. */
-export interface ScalarSlot {
-  readonly dump: DumpCursor;
-  readonly offsets: readonly [number, number];
-}
-
-/** A value that stays in the file until a question needs it. */
-export interface RecordField {
-  readonly key: string;
-  readonly qwords: number;
-  /** Undefined if that event's samples lack the field. */
-  readerFor(event: PerfEvent): FieldReader | undefined;
-  /** Where it applies, this saves a call for each value. */
-  slotFor?(event: PerfEvent): ScalarSlot | undefined;
-}
-
-export class WordColumn {
-  readonly words: Uint32Array;
-  /** The same memory, read as floats. */
-  readonly singles: Float32Array;
-  readonly doubles: Float64Array;
-  /** The qwords present in each slot. */
-  readonly have: Uint8Array;
-  /** Words from one slot to the next. */
-  readonly stride: number;
-
-  constructor(slots: number, qwords: number) {
-    this.stride = 2 * qwords;
-    this.words = new Uint32Array(slots * this.stride);
-    this.singles = new Float32Array(this.words.buffer);
-    this.doubles = new Float64Array(this.words.buffer);
-    this.have = new Uint8Array(slots);
-  }
-}
 
 export interface Batch {
   readonly rows: Uint32Array;
@@ -132,10 +92,10 @@ export class Scanner {
         bytes -= bytesOf(count, column.stride / 2);
     }
     const columns = fields.map(({ qwords }) => new WordColumn(count, qwords));
-    const copy = this.copier(fields, columns);
+    const copier = new FieldCopier(this.recording, fields, columns);
     const work = async (): Promise<void> => {
-      for await (const group of this.recording.parts.store.groups(sequence(count))) {
-        copy(group, 0, group.rows.length, group.rows[0]);
+      for await (const group of this.recording.parts.store.groups(this.recording.allRows)) {
+        copier.copy(group, 0, group.rows.length, group.rows[0]);
         await task.step('Reading registers', group.rows[0], count);
       }
       for (const [i, { key }] of fields.entries()) this.kept.set(key, columns[i]);
@@ -154,50 +114,16 @@ export class Scanner {
   ): Promise<void> {
     const list = fields.map(({ qwords }) => new WordColumn(Math.min(rows.length, BATCH_ROWS), qwords));
     const columns = new Map(fields.map(({ key }, i) => [key, list[i]]));
-    const copy = this.copier(fields, list);
+    const copier = new FieldCopier(this.recording, fields, list);
     let start = 0;
     for await (const group of this.recording.parts.store.groups(rows)) {
       for (let from = 0; from < group.rows.length; from += BATCH_ROWS) {
         const part = group.rows.subarray(from, from + BATCH_ROWS);
-        copy(group, from, from + part.length, 0);
+        copier.copy(group, from, from + part.length, 0);
         await visit({ rows: part, start, slots: IDENTITY, columns });
         start += part.length;
         await task.step('Reading registers', start, rows.length);
       }
     }
-  }
-
-  /** A function that copies the fields of some of a group's records to consecutive slots. */
-  private copier(
-    fields: readonly RecordField[],
-    columns: readonly WordColumn[],
-  ): (group: RecordGroup, from: number, to: number, firstSlot: number) => void {
-    const { recording } = this;
-    const plans: { column: WordColumn; slot?: ScalarSlot; read?: FieldReader }[][] = [];
-    const { little } = recording.parts.header;
-    return (group, from, to, firstSlot) => {
-      const { view } = group;
-      for (let i = from, at = firstSlot; i < to; i++, at++) {
-        const owner = recording.ownerOf(group.rows[i]);
-        plans[owner.index] ??= fields.map((field, f) => ({
-          column: columns[f],
-          slot: field.slotFor?.(owner),
-          read: field.readerFor(owner),
-        }));
-        const plan = plans[owner.index];
-        const { lowHalf, highHalf } = recording.locate(group, i);
-        for (let f = 0; f < plan.length; f++) {
-          const { column, slot, read } = plan[f];
-          const offset = slot && slot.dump.abi !== 0 ? slot.offsets[slot.dump.abi >> 2] : -1;
-          if (slot && offset >= 0) {
-            column.words[2 * at] = view.getInt32(slot.dump.valuesAt + offset + lowHalf, little);
-            column.words[2 * at + 1] = view.getInt32(slot.dump.valuesAt + offset + highHalf, little);
-            column.have[at] = 1;
-          } else {
-            column.have[at] = read ? read(column.words, at * column.stride) : 0;
-          }
-        }
-      }
-    };
   }
 }

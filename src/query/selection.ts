@@ -1,4 +1,4 @@
-import { getOrCreate, sequence } from '../columns/arrays';
+import { getOrCreate } from '../columns/arrays';
 import { orderByKeys } from '../columns/sort';
 import { hybridName, type Measure, measureOf } from '../format/eventNames';
 import { Memo, type Task } from '../io/task';
@@ -84,7 +84,7 @@ export class Selector {
       );
     return this.byEvent.get(event, task, async () =>
       this.ofChoice(
-        sequence(recording.count),
+        recording.allRows,
         this.choices.find(({ label }) => label === event),
       ),
     );

@@ -33,11 +33,15 @@ export class SpanCache {
 
   constructor(private readonly compute: (key: number, moment: number, validity: Validity) => number) {}
 
-  get(key: number, moment: number, outer?: Validity): number {
-    if (!(2 * key < this.spans.length && moment >= this.spans[2 * key] && moment < this.spans[2 * key + 1]))
-      this.fill(key, moment);
-    outer?.narrow(this.spans[2 * key], this.spans[2 * key + 1]);
+  get(key: number, moment: number): number {
+    const { spans } = this;
+    if (!(2 * key < spans.length && moment >= spans[2 * key] && moment < spans[2 * key + 1])) this.fill(key, moment);
     return this.values[key];
+  }
+
+  /** Sets `out[row]` to the answer for `keys[row]`, for a range of rows. */
+  getAll(keys: Uint32Array, clock: { moment(row: number): number }, out: Uint32Array, from: number, to: number): void {
+    for (let row = from; row < to; row++) out[row] = this.get(keys[row], clock.moment(row));
   }
 
   private fill(key: number, moment: number): void {

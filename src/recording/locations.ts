@@ -3,19 +3,31 @@ import { MODE } from '../format/recordTypes';
 import { Memo, type Task } from '../io/task';
 import type { Mapping } from '../symbols/library';
 import { joinWords } from '../values/format';
-import { SpanCache, type Validity } from './history';
+import { SpanCache, Validity } from './history';
 import type { Recording } from './recording';
 import { GUEST_SPACE, KERNEL_SPACE } from './sideband';
 
 /** No pid is this low, so these spaces hold no mapping. */
 const NO_SPACE = -3;
-const BEFORE_EXEC = 1 << 30;
+const BEFORE_EXEC = 1 << 29;
+const RECENT_BITS = 16;
+const RECENT_ENTRIES = 1 << RECENT_BITS;
+
+/** The address space in which code of a mode lies. */
+export function spaceOf(pid: number, mode: number, isKernelSample: boolean): number {
+  if (mode === MODE.kernel) return KERNEL_SPACE;
+  if (mode === MODE.guestKernel) return GUEST_SPACE;
+  const isUser = mode === MODE.user || mode === MODE.unknown;
+  return isUser && pid >= 0 ? pid | (isKernelSample ? BEFORE_EXEC : 0) : NO_SPACE;
+}
 
 /** A location is an address with the mapping that held it. Samples and frames refer to code by location. */
 export class Locations {
   private readonly locations = new TripleInterner();
-  private readonly addresses = new TripleInterner();
-  private readonly byAddress = new SpanCache((key, moment, validity) => this.resolve(key, moment, validity));
+  /** The latest lookups, by a hash of the address. An entry is a space, an address and its location; then two moments. */
+  private readonly recent = new Int32Array(8 * RECENT_ENTRIES);
+  private readonly recentSpans = new Float64Array(this.recent.buffer);
+  private readonly span = new Validity();
   private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
   private readonly leafColumn = new Memo<Uint32Array>();
 
@@ -34,26 +46,16 @@ export class Locations {
     return joinWords(this.locations.word(location, 1), this.locations.word(location, 2));
   }
 
-  at(
-    pid: number,
-    mode: number,
-    low: number,
-    high: number,
-    moment: number,
-    isKernelSample = false,
-    validity?: Validity,
-  ): number {
-    const isUser = mode === MODE.user || mode === MODE.unknown;
-    const space = isUser
-      ? pid < 0
-        ? NO_SPACE
-        : pid | (isKernelSample ? BEFORE_EXEC : 0)
-      : mode === MODE.kernel
-        ? KERNEL_SPACE
-        : mode === MODE.guestKernel
-          ? GUEST_SPACE
-          : NO_SPACE;
-    return this.byAddress.get(this.addresses.intern(space, low, high), moment, validity);
+  /** `low` and `high` are signed words. */
+  at(space: number, low: number, high: number, moment: number, validity?: Validity): number {
+    const { recent, recentSpans } = this;
+    const entry = Math.imul(low ^ Math.imul(space ^ high, 0x85ebca77), 0x9e3779b1) >>> (32 - RECENT_BITS);
+    const at = 8 * entry;
+    const isSame = ((recent[at] ^ space) | (recent[at + 1] ^ low) | (recent[at + 2] ^ high)) === 0;
+    if (!(isSame && moment >= recentSpans[4 * entry + 2] && moment < recentSpans[4 * entry + 3]))
+      this.resolve(entry, space, low, high, moment);
+    validity?.narrow(recentSpans[4 * entry + 2], recentSpans[4 * entry + 3]);
+    return recent[at + 3];
   }
 
   /** The location of a sample's ip. */
@@ -65,30 +67,28 @@ export class Locations {
   leaves(task: Task): Promise<Uint32Array> {
     return this.leafColumn.get('', task, async () => {
       const column = new Uint32Array(this.recording.count);
-      await task.inSlices('Finding code', column.length, (from, to) => {
-        for (let row = from; row < to; row++) column[row] = this.leaf(row);
-      });
+      await task.inSlices('Finding code', column.length, (from, to) =>
+        this.byTrace.getAll(this.recording.samples.trace, this.recording, column, from, to),
+      );
       return column;
     });
   }
 
   ofTrace(trace: number, moment: number, validity: Validity): number {
     const { traces } = this.recording;
-    return this.at(
-      traces.pid(trace),
-      traces.mode(trace),
-      traces.ipLow(trace),
-      traces.ipHigh(trace),
-      moment,
-      false,
-      validity,
-    );
+    const space = spaceOf(traces.pid(trace), traces.mode(trace), false);
+    return this.at(space, traces.ipLow(trace) | 0, traces.ipHigh(trace) | 0, moment, validity);
   }
 
-  private resolve(key: number, moment: number, validity: Validity): number {
-    const [space, low, high] = [this.addresses.word(key, 0), this.addresses.word(key, 1), this.addresses.word(key, 2)];
+  private resolve(entry: number, space: number, low: number, high: number, moment: number): void {
+    const { recent, recentSpans, span } = this;
     const pid = space < 0 ? space : space & ~BEFORE_EXEC;
-    const mapping = this.recording.spaces.find(pid, joinWords(low, high), moment, pid !== space, validity);
-    return this.locations.intern(mapping?.id ?? -1, low, high);
+    const mapping = this.recording.spaces.find(pid, joinWords(low, high), moment, pid !== space, span.reset());
+    recent[8 * entry] = space;
+    recent[8 * entry + 1] = low;
+    recent[8 * entry + 2] = high;
+    recent[8 * entry + 3] = this.locations.intern(mapping?.id ?? -1, low, high);
+    recentSpans[4 * entry + 2] = span.from;
+    recentSpans[4 * entry + 3] = span.to;
   }
 }

@@ -22,6 +22,11 @@ export interface FoundSymbol {
   readonly offset: number;
 }
 
+function blockLabel(mapping: Mapping | undefined, address: bigint): string {
+  if (mapping) return placeInLibrary(mapping, offsetInLibrary(mapping, address) & -UNNAMED_BLOCK);
+  return address >= LOWEST_KERNEL_ADDRESS ? hex(address & -UNNAMED_BLOCK) : UNKNOWN_CODE;
+}
+
 /** The function, or the block of unnamed code, that each location lies in. It lasts until symbols are added. */
 export class Names {
   /** Function names, and labels such as `libc.so.6+0x1200` for unnamed code. */
@@ -98,15 +103,10 @@ export class Names {
       if (mapping && symbol && !this.demangle && isMangled(symbol.name)) symbol = await this.lookUp(mapping, address);
       // Another call may have gone on while this one waited.
       if (this.named !== location) continue;
-      const unnamed = mapping
-        ? placeInLibrary(mapping, offsetInLibrary(mapping, address) & -UNNAMED_BLOCK)
-        : address >= LOWEST_KERNEL_ADDRESS
-          ? hex(address & -UNNAMED_BLOCK)
-          : UNKNOWN_CODE;
       this.functionOf = withRoom(this.functionOf, location + 1);
       this.offsetOf = withRoom(this.offsetOf, location + 1);
       this.functionOf[location] = this.functions.intern(
-        this.labels.intern(symbol?.name ?? unnamed),
+        this.labels.intern(symbol?.name ?? blockLabel(mapping, address)),
         this.paths.intern(mapping?.library.path ?? ''),
         Number(!!symbol),
       );

@@ -2,7 +2,7 @@ import { withRoom } from '../columns/arrays';
 import { declaredAttrSize, parseAttr } from '../format/attr';
 import { type NamedRange, simpleperfFile } from '../format/embeddedSymbols';
 import type { Features } from '../format/features';
-import type { RecordSink } from '../format/framer';
+import type { RecordSink, SampleRun } from '../format/framer';
 import type { Problems } from '../format/problems';
 import { RECORD, recordName } from '../format/recordTypes';
 import { InputError, LimitError } from '../io/errors';
@@ -40,7 +40,9 @@ export class RecordReader implements RecordSink {
     private readonly problems: Problems,
   ) {
     this.events = new EventTable(little, features);
-    this.indexer = new SampleIndexer(little, this.events, features);
+    this.indexer = new SampleIndexer(this.events, features, (fault, position) =>
+      problems.warn(fault, this.offsetOf(position)),
+    );
     this.sideband = new Sideband(this.events, problems, !features.isSimpleperf && !features.isHiperf);
   }
 
@@ -48,9 +50,8 @@ export class RecordReader implements RecordSink {
     return memorySource(this.joined);
   }
 
-  onSample(view: DataView, at: number, size: number, base: { readonly position: number }): void {
-    const fault = this.indexer.add(view, at, size, base);
-    if (fault) this.problems.warn(fault, this.offsetOf(base.position + at));
+  onSamples(run: SampleRun): void {
+    this.indexer.add(run);
   }
 
   onRecord(type: number, record: Uint8Array, position: number): void {
@@ -141,7 +142,8 @@ export class RecordReader implements RecordSink {
     const position = JOINED_REGION * REGION_BYTES + this.joinStart;
     this.joinStart = this.joinedSize;
     const type = new Reader(record, this.little).part(8).u32();
-    if (type === RECORD.SAMPLE) this.onSample(viewOf(record), 0, record.length, { position });
+    if (type === RECORD.SAMPLE)
+      this.onSamples({ view: viewOf(record), starts: Int32Array.of(0, record.length), count: 1, position });
     else if (type !== RECORD.SIMPLEPERF_SPLIT && type !== RECORD.SIMPLEPERF_SPLIT_END)
       this.onRecord(type, record, offset);
   }

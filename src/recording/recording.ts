@@ -1,6 +1,6 @@
 import { architectureNamed, architectureOfElf } from '../arch';
 import type { Architecture } from '../arch/types';
-import { TWO_32 } from '../columns/arrays';
+import { sequence, TWO_32 } from '../columns/arrays';
 import { orderByKeys } from '../columns/sort';
 import type { Features } from '../format/features';
 import type { FileHeader } from '../format/header';
@@ -56,6 +56,8 @@ export class Recording {
   private readonly cursors: SampleCursor[];
   private readonly comms: SpanCache;
   private order?: Uint32Array;
+  private everyRow?: Uint32Array;
+  private weightColumn?: Uint32Array | Float64Array;
 
   constructor(readonly parts: RecordingParts) {
     const { reader, features } = parts;
@@ -98,6 +100,17 @@ export class Recording {
     return new Map([[RECORD.SAMPLE, this.parts.reader.indexer.recordCount], ...this.parts.reader.counts]);
   }
 
+  get allRows(): Uint32Array {
+    this.everyRow ??= sequence(this.count);
+    return this.everyRow;
+  }
+
+  /** A sample weighs its period. Where the file gives none, each counts once. */
+  get weights(): Uint32Array | Float64Array {
+    this.weightColumn ??= weightsOf(this.samples, this.count);
+    return this.weightColumn;
+  }
+
   /** Every row by time; equal times keep file order. */
   get timeOrder(): Uint32Array {
     this.order ??= orderByKeys(this.samples.timeLow, this.samples.timeHigh, this.count);
@@ -131,11 +144,7 @@ export class Recording {
 
   /** A sample's place among the task and mapping records. */
   moment(row: number): number {
-    return this.isTimed ? this.elapsed(row) : row;
-  }
-
-  period(row: number): number {
-    return this.samples.periodHigh[row] * TWO_32 + this.samples.periodLow[row];
+    return this.isTimed === true ? this.elapsed(row) : row;
   }
 
   /** An index into `threadNames.names`. */
@@ -167,12 +176,28 @@ export class Recording {
 
 /** The rows with the earliest and the latest time. */
 function timeBounds({ timeLow, timeHigh, count }: SampleColumns): [number, number] {
-  let first = 0;
-  let last = 0;
-  for (let row = 1; row < count; row++) {
-    const high = timeHigh[row];
-    if (high < timeHigh[first] || (high === timeHigh[first] && timeLow[row] < timeLow[first])) first = row;
-    if (high > timeHigh[last] || (high === timeHigh[last] && timeLow[row] > timeLow[last])) last = row;
+  const bounds: [number, number] = [0, 0];
+  let [least, greatest] = [0, 0];
+  for (let row = 1, firstLow = timeLow[0], firstHigh = timeHigh[0]; row < count; row++) {
+    const time = (timeHigh[row] - firstHigh) * TWO_32 + (timeLow[row] - firstLow);
+    if (time < least) {
+      least = time;
+      bounds[0] = row;
+    } else if (time > greatest) {
+      greatest = time;
+      bounds[1] = row;
+    }
   }
-  return [first, last];
+  return bounds;
+}
+
+/** Nearly always the low words of the periods serve as they are. */
+function weightsOf(
+  { periodLow, periodHigh, hasWidePeriods }: SampleColumns,
+  count: number,
+): Uint32Array | Float64Array {
+  if (!hasWidePeriods && !periodLow.subarray(0, count).includes(0)) return periodLow;
+  const weights = new Float64Array(count);
+  for (let row = 0; row < count; row++) weights[row] = periodHigh[row] * TWO_32 + periodLow[row] || 1;
+  return weights;
 }

@@ -32,8 +32,40 @@ export interface PlacedRegister extends Omit<Slot, 'offset'> {
   readonly at: number;
 }
 
-/** Where a register lies in the located dump. Returns its qwords, or 0 if the sample lacks it. */
-export type RegisterFinder = (place: { at: number }) => number;
+/** Finds one register in the dump of the sample that was located last. */
+export class RegisterFinder {
+  /** Where its qwords lie, least significant first. */
+  at = 0;
+  /** Its offset among the dump's values and its qwords, without and with the SIMD flag. */
+  private readonly slots: Int32Array;
+
+  constructor(
+    private readonly dump: DumpCursor,
+    slots: readonly (Slot | undefined)[],
+    /** Its place among the dump's vectors, and among its predicates; -1 where it has none. */
+    private readonly vectorEntry: number,
+    private readonly predicateEntry: number,
+  ) {
+    this.slots = Int32Array.from(slots.flatMap((slot) => [slot?.offset ?? 0, slot?.qwords ?? 0]));
+  }
+
+  /** Sets `at`. Returns the register's qwords, or 0 if the sample lacks it. */
+  find(): number {
+    const { dump, slots, vectorEntry, predicateEntry } = this;
+    if (dump.abi === 0) return 0;
+    const slot = 2 * (dump.abi >> 2);
+    if (slots[slot + 1] > 0) {
+      this.at = dump.valuesAt + slots[slot];
+      return slots[slot + 1];
+    }
+    if (vectorEntry >= 0) {
+      this.at = dump.vectorsAt + 8 * vectorEntry * dump.vectorQwords;
+      return vectorEntry < dump.vectorCount ? dump.vectorQwords : 0;
+    }
+    this.at = dump.predicatesAt + 8 * predicateEntry * dump.predicateQwords;
+    return predicateEntry >= 0 && predicateEntry < dump.predicateCount ? dump.predicateQwords : 0;
+  }
+}
 
 const keyOf = ({ kind, name, index }: Pick<Slot, 'kind' | 'name' | 'index'>): string =>
   kind === 'scalar' ? name : `${kind} ${index}`;
@@ -130,39 +162,20 @@ export class RegisterCatalog {
   }
 
   /** With no dump given, it is the intr dump if the event samples the register there, and else the user dump. */
-  slotsFor(
-    register: Register,
-    event: PerfEvent,
-    wanted?: Dump,
-  ): { dump: DumpCursor; slots: (Slot | undefined)[] } | undefined {
+  finder(register: Register, event: PerfEvent, wanted?: Dump): RegisterFinder | undefined {
     const isIt = (found: Omit<Slot, 'offset'>): boolean => keyOf(found) === keyOf(register);
     const name = (wanted ? [wanted] : DUMPS).find((each) => this.sampledBy(event, each).some(isIt));
-    return name && { dump: event.cursor[name], slots: this.slotsOf(event.cursor[name]).map((list) => list.find(isIt)) };
-  }
-
-  finder(register: Register, event: PerfEvent, wanted?: Dump): RegisterFinder | undefined {
-    const found = this.slotsFor(register, event, wanted);
-    if (!found) return undefined;
-    const { dump, slots } = found;
-    const name = dump.dump;
+    if (!name) return undefined;
     const request = event.shapes[name].simd;
-    const isVector = register.kind === 'vector';
-    const entry =
-      register.kind === 'scalar'
-        ? -1
-        : ((isVector ? request?.vectors : request?.predicates)?.[name].indexOf(register.index) ?? -1);
-    return (place) => {
-      if (dump.abi === 0) return 0;
-      const slot = slots[dump.abi >> 2];
-      if (slot) {
-        place.at = dump.valuesAt + slot.offset;
-        return slot.qwords;
-      }
-      if (entry < 0 || entry >= (isVector ? dump.vectorCount : dump.predicateCount)) return 0;
-      const qwords = isVector ? dump.vectorQwords : dump.predicateQwords;
-      place.at = (isVector ? dump.vectorsAt : dump.predicatesAt) + 8 * entry * qwords;
-      return qwords;
-    };
+    const entryIn = (kind: RegisterKind, indices: number[] = []): number =>
+      register.kind === kind ? indices.indexOf(register.index) : -1;
+    const slots = this.slotsOf(event.cursor[name]).map((list) => list.find(isIt));
+    return new RegisterFinder(
+      event.cursor[name],
+      slots,
+      entryIn('vector', request?.vectors[name]),
+      entryIn('mask', request?.predicates[name]),
+    );
   }
 
   private nameInBlock(kind: RegisterKind, index: number, qwords: number): string {

@@ -3,6 +3,8 @@ import { TripleInterner } from '../columns/interner';
 import { LimitError } from '../io/errors';
 import { LIMITS } from '../io/limits';
 
+const WORD_COLUMNS = ['size', 'context', 'trace', 'timeLow', 'timeHigh', 'periodLow', 'periodHigh'] as const;
+
 /** One slot for each sample, in file order. A sample's index here is its row id everywhere. */
 export class SampleColumns {
   count = 0;
@@ -15,30 +17,33 @@ export class SampleColumns {
   timeHigh = new Uint32Array(0);
   periodLow = new Uint32Array(0);
   periodHigh = new Uint32Array(0);
+  /** Whether any of `periodHigh` is set. */
+  hasWidePeriods = false;
   /** The share of the input that has been read, from which the final count is estimated. */
   shareRead = 0;
 
-  /** Returns the new row. */
-  add(): number {
-    if (this.count === this.size.length) this.grow();
-    return this.count++;
-  }
-
-  private grow(): void {
+  /** Makes room for more rows, which may replace the arrays. */
+  reserve(more: number): void {
     const { count, shareRead } = this;
-    if (count >= LIMITS.samples)
+    if (count + more <= this.size.length) return;
+    if (count + more > LIMITS.samples)
       throw new LimitError(`The recording has more than ${LIMITS.samples / 1e6} million samples, which is the limit.`);
     // Room that stays unused is never touched, so a generous estimate costs less than growing twice.
     const estimate = shareRead > 0 ? (1.2 * count) / shareRead : 0;
     const trusted = count < 2 ** 16 ? 64 * count : 1024 * count;
-    this.resize(Math.ceil(Math.min(LIMITS.samples, Math.max(4096, 1.4 * count, Math.min(estimate, trusted)))));
+    const length = Math.ceil(
+      Math.min(LIMITS.samples, Math.max(4096, 1.4 * (count + more), Math.min(estimate, trusted))),
+    );
+    this.position = resized(this.position, length);
+    for (const key of WORD_COLUMNS) this[key] = resized(this[key], length);
   }
 
-  private resize(length: number): void {
-    this.position = resized(this.position, length);
-    for (const key of ['size', 'context', 'trace', 'timeLow', 'timeHigh', 'periodLow', 'periodHigh'] as const) {
-      this[key] = resized(this[key], length);
-    }
+  /** Adds a row like another, and returns it. */
+  repeat(row: number): number {
+    this.reserve(1);
+    this.position[this.count] = this.position[row];
+    for (const key of WORD_COLUMNS) this[key][this.count] = this[key][row];
+    return this.count++;
   }
 }
 

@@ -3,6 +3,7 @@ import { TripleInterner } from '../columns/interner';
 import { BRANCH_FORMAT, READ_FORMAT } from '../format/attr';
 import { ABI_SIMD, type DumpCursor } from '../format/dumpCursor';
 import type { Features } from '../format/features';
+import type { SampleRun } from '../format/framer';
 import { expandStackId } from '../format/hiperfStacks';
 import { USER_MARKER } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
@@ -16,73 +17,131 @@ const USER_MARKER_ENTRY = BigInt.asUintN(64, BigInt(USER_MARKER));
 export class SampleIndexer {
   readonly samples = new SampleColumns();
   readonly contexts = new ContextTable();
-  readonly traces: TraceTable;
+  readonly traces = new TraceTable();
   recordCount = 0;
   /** Off for a question that looks at no stack, which saves a third of the pass. */
   keepsChains = true;
   private readonly counters = new TripleInterner();
   /** The last value of each counter, as low and high words. */
   private counterValues = new Uint32Array(64);
-  /** Neighbouring samples mostly share their context. */
-  private readonly last = { pid: 0, tid: 0, cpu: 0, event: -1, owner: 0, context: 0 };
+  /** Of the records that are being added: where each starts. */
+  private starts = new Int32Array();
 
   constructor(
-    private readonly little: boolean,
     private readonly events: EventTable,
     private readonly features: Features,
-  ) {
-    this.traces = new TraceTable(little);
-  }
+    /** Told of a sample that is not taken. */
+    private readonly onFault: (fault: string, position: number) => void,
+  ) {}
 
-  /** Returns what is wrong with a sample that is not taken. */
-  add(view: DataView, at: number, size: number, base: { readonly position: number }): string | undefined {
-    this.recordCount++;
-    const event = this.eventOf(view, at, size);
-    if (!event) return 'A sample belongs to no event that the file describes, and is not shown.';
-    const { cursor } = event;
-    if (!cursor.locate(view, at, size)) return 'A sample does not end where its record ends, and is not shown.';
-    noteShape(cursor.intr, event.shapes.intr);
-    noteShape(cursor.user, event.shapes.user);
-    if (cursor.readAt >= 0 && event.attr.readFormat & READ_FORMAT.id) {
-      this.addCounterRows(event, size, base);
-      return undefined;
-    }
-    const row = this.addRow(event, event, size, base);
-    const periodAt = at + cursor.periodOffset;
-    const high = cursor.periodOffset ? view.getInt32(periodAt + cursor.highHalf, this.little) : event.periodWords[1];
-    this.samples.periodLow[row] = cursor.periodOffset
-      ? view.getInt32(periodAt + cursor.lowHalf, this.little)
-      : event.periodWords[0];
-    // Memory that is never written costs nothing.
-    if (high !== 0) this.samples.periodHigh[row] = high;
-    return undefined;
-  }
-
-  private eventOf(view: DataView, at: number, size: number): PerfEvent | undefined {
+  add(run: SampleRun): void {
+    const { count, starts } = run;
     const { all } = this.events;
-    const first = all[0];
-    if (all.length <= 1 || first.cursor.idOffset === 0) return first;
-    const { idOffset, lowHalf, highHalf } = first.cursor;
-    if (idOffset + 8 > size) return undefined;
-    return this.events.withId(
-      view.getInt32(at + idOffset + lowHalf, this.little),
-      view.getInt32(at + idOffset + highHalf, this.little),
-    );
+    const idOffset = all.length > 1 ? all[0].cursor.idOffset : 0;
+    this.recordCount += count;
+    this.starts = withRoom(this.starts, count);
+    for (let from = 0, to = 0; from < count; from = to) {
+      const event = idOffset ? this.eventOf(run, from) : all[0];
+      to = idOffset ? from + 1 : count;
+      while (to < count && this.eventOf(run, to) === event) to++;
+      if (!event) {
+        for (let i = from; i < to; i++)
+          this.onFault(
+            'A sample belongs to no event that the file describes, and is not shown.',
+            run.position + starts[i],
+          );
+      } else if (event.attr.fields.has('READ') && event.attr.readFormat & READ_FORMAT.id) {
+        for (let i = from; i < to; i++) if (this.addRows(event, run, i, i + 1) > 0) this.splitByCounter(event);
+      } else {
+        event.sampleCount += this.addRows(event, run, from, to);
+      }
+    }
   }
 
-  /** As in perf: one row for each counter that rose, with the rise as its period. */
-  private addCounterRows(owner: PerfEvent, size: number, base: { readonly position: number }): void {
+  private eventOf({ view, starts }: SampleRun, index: number): PerfEvent | undefined {
+    const { idOffset, lowHalf, highHalf, little } = this.events.all[0].cursor;
+    const at = starts[index] + idOffset;
+    if (at + 8 > starts[index + 1]) return undefined;
+    return this.events.withId(view.getInt32(at + lowHalf, little), view.getInt32(at + highHalf, little));
+  }
+
+  /** Adds a row for each sound record, and returns how many. Small loops, a column each, run fastest. */
+  private addRows(event: PerfEvent, run: SampleRun, from: number, to: number): number {
+    const { samples, starts } = this;
+    const { cursor } = event;
+    samples.reserve(to - from);
+    const first = samples.count;
+    const count = this.locateRows(event, run, from, to);
+    this.fillContexts(event, run.view, first, count);
+    const { timeLow, timeHigh, periodLow, periodHigh } = samples;
+    if (cursor.timeOffset) copyField(cursor, cursor.timeOffset, starts, count, timeLow, timeHigh, first);
+    // A sample without a time keeps its place after the one before it.
+    else fillWords(timeLow[first - 1] ?? 0, timeHigh[first - 1] ?? 0, timeLow, timeHigh, first, count);
+    const isWide = cursor.periodOffset
+      ? copyField(cursor, cursor.periodOffset, starts, count, periodLow, periodHigh, first)
+      : fillWords(event.periodWords[0], event.periodWords[1], periodLow, periodHigh, first, count);
+    samples.hasWidePeriods ||= isWide;
+    samples.count += count;
+    return count;
+  }
+
+  /** Fills the columns that depend on a record's varying parts. */
+  private locateRows({ cursor, shapes }: PerfEvent, run: SampleRun, from: number, to: number): number {
+    const { position, size, trace, count: first } = this.samples;
+    const { view, starts, position: base } = run;
+    const { intr, user } = cursor;
+    const kept = this.starts;
+    let count = 0;
+    for (let i = from; i < to; i++) {
+      const start = starts[i];
+      const length = starts[i + 1] - start;
+      if (!cursor.locate(view, start, length)) {
+        this.onFault('A sample does not end where its record ends, and is not shown.', base + start);
+        continue;
+      }
+      noteShape(intr, shapes.intr);
+      noteShape(user, shapes.user);
+      position[first + count] = base + start;
+      size[first + count] = length;
+      trace[first + count] = this.traceOf(cursor);
+      kept[count++] = start;
+    }
+    return count;
+  }
+
+  private fillContexts({ cursor, index }: PerfEvent, view: DataView, first: number, count: number): void {
+    const { starts, contexts } = this;
+    const { tidOffset, cpuOffset, little } = cursor;
+    const column = this.samples.context;
+    // Neighbouring samples mostly share their context.
+    for (let i = 0, context = -1, lastPid = 0, lastTid = 0, lastCpu = 0; i < count; i++) {
+      const pid = tidOffset ? view.getInt32(starts[i] + tidOffset, little) : -1;
+      const tid = tidOffset ? view.getInt32(starts[i] + tidOffset + 4, little) : -1;
+      const cpu = cpuOffset ? view.getInt32(starts[i] + cpuOffset, little) : -1;
+      if (context < 0 || tid !== lastTid || cpu !== lastCpu || pid !== lastPid) {
+        context = contexts.intern(pid, tid, cpu, index, index);
+        lastPid = pid;
+        lastTid = tid;
+        lastCpu = cpu;
+      }
+      column[first + i] = context;
+    }
+  }
+
+  /** As in perf: the last row becomes one for each counter that rose, with the rise as its period. */
+  private splitByCounter(owner: PerfEvent): void {
+    const { samples, contexts } = this;
     const { cursor } = owner;
+    const first = --samples.count;
+    const context = samples.context[first];
+    const [pid, tid, cpu] = [contexts.pid(context), contexts.tid(context), contexts.cpu(context)];
     // Inherited counters count for each thread apart.
-    const tid =
-      owner.attr.flags.has('inherit') && cursor.tidOffset
-        ? cursor.view.getInt32(cursor.start + cursor.tidOffset + 4, this.little)
-        : 0;
+    const thread = owner.attr.flags.has('inherit') ? tid : 0;
     for (let i = 0; i < cursor.readCount; i++) {
       const idAt = cursor.counterIdAt(i);
       const event = this.events.withId(cursor.low(idAt), cursor.high(idAt));
       if (!event) continue;
-      const slot = 2 * this.counters.intern(cursor.low(idAt), cursor.high(idAt), tid);
+      const slot = 2 * this.counters.intern(cursor.low(idAt), cursor.high(idAt), thread);
       this.counterValues = withRoom(this.counterValues, slot + 2);
       const low = cursor.low(cursor.counterValueAt(i));
       const high = cursor.high(cursor.counterValueAt(i));
@@ -91,69 +150,29 @@ export class SampleIndexer {
       this.counterValues[slot] = low;
       this.counterValues[slot + 1] = high;
       if (riseLow === 0 && riseHigh === 0) continue;
-      const row = this.addRow(event, owner, size, base);
-      this.samples.periodLow[row] = riseLow;
-      this.samples.periodHigh[row] = riseHigh;
+      const row = samples.repeat(first);
+      samples.context[row] = contexts.intern(pid, tid, cpu, event.index, owner.index);
+      samples.periodLow[row] = riseLow;
+      samples.periodHigh[row] = riseHigh;
+      samples.hasWidePeriods ||= riseHigh !== 0;
+      event.sampleCount++;
     }
   }
 
-  private addRow(event: PerfEvent, owner: PerfEvent, size: number, base: { readonly position: number }): number {
-    const { samples, little, last } = this;
-    const { cursor } = owner;
-    const { view, start, tidOffset, timeOffset, cpuOffset } = cursor;
+  private traceOf(cursor: SampleCursor): number {
+    const { view, start, tidOffset, little } = cursor;
     const pid = tidOffset ? view.getInt32(start + tidOffset, little) : -1;
-    const tid = tidOffset ? view.getInt32(start + tidOffset + 4, little) : -1;
-    const cpu = cpuOffset ? view.getInt32(start + cpuOffset, little) : -1;
-    if (
-      tid !== last.tid ||
-      cpu !== last.cpu ||
-      event.index !== last.event ||
-      pid !== last.pid ||
-      owner.index !== last.owner
-    ) {
-      last.pid = pid;
-      last.tid = tid;
-      last.cpu = cpu;
-      last.event = event.index;
-      last.owner = owner.index;
-      last.context = this.contexts.intern(pid, tid, cpu, event.index, owner.index);
-    }
-    const row = samples.add();
-    samples.position[row] = base.position + start;
-    samples.size[row] = size;
-    samples.context[row] = last.context;
-    samples.trace[row] = this.traceOf(cursor, pid, tid);
-    if (timeOffset) {
-      samples.timeLow[row] = view.getInt32(start + timeOffset + cursor.lowHalf, little);
-      samples.timeHigh[row] = view.getInt32(start + timeOffset + cursor.highHalf, little);
-    } else if (row > 0) {
-      // A sample without a time keeps its place after the one before it.
-      samples.timeLow[row] = samples.timeLow[row - 1];
-      samples.timeHigh[row] = samples.timeHigh[row - 1];
-    }
-    event.sampleCount++;
-    return row;
-  }
-
-  private traceOf(cursor: SampleCursor, pid: number, tid: number): number {
-    if (!this.keepsChains) return this.traces.intern(cursor, pid, 0, cursor.view, 0, 0);
-    if (cursor.stackIdAt < 0 && !(cursor.branchCount > 0 && cursor.attr.branchFormat & BRANCH_FORMAT.callStack)) {
-      return this.traces.intern(
-        cursor,
-        pid,
-        cursor.defersChain ? tid : 0,
-        cursor.view,
-        cursor.chainAt,
-        cursor.chainLength,
-      );
-    }
-    return this.traceFromElsewhere(cursor, pid);
+    const isElsewhere =
+      cursor.stackIdAt >= 0 || (cursor.branchCount > 0 && cursor.attr.branchFormat & BRANCH_FORMAT.callStack);
+    if (isElsewhere && this.keepsChains) return this.traceFromElsewhere(cursor, pid);
+    const tid = !cursor.defersChain ? 0 : tidOffset ? view.getInt32(start + tidOffset + 4, little) : -1;
+    return this.traces.intern(cursor, pid, tid, view, cursor.chainAt, this.keepsChains ? cursor.chainLength : 0);
   }
 
   private traceFromElsewhere(cursor: SampleCursor, pid: number): number {
     const chain = this.chainFromElsewhere(cursor, pid);
     const view = new DataView(new ArrayBuffer(8 * chain.length));
-    for (let i = 0; i < chain.length; i++) view.setBigUint64(8 * i, chain[i], this.little);
+    for (let i = 0; i < chain.length; i++) view.setBigUint64(8 * i, chain[i], cursor.little);
     return this.traces.intern(cursor, pid, 0, view, 0, chain.length);
   }
 
@@ -173,4 +192,41 @@ export class SampleIndexer {
 function noteShape(dump: DumpCursor, shape: DumpShape): void {
   shape.abis |= 1 << dump.abi;
   if (dump.abi & ABI_SIMD) shape.simd = dump.request;
+}
+
+/**
+ * Copies a u64 at a fixed offset of some records to a pair of columns. Returns whether any has a high word;
+ * if not, that column is not written, and untouched memory costs nothing.
+ */
+function copyField(
+  { view, little, lowHalf, highHalf }: SampleCursor,
+  offset: number,
+  starts: Int32Array,
+  count: number,
+  low: Uint32Array,
+  high: Uint32Array,
+  first: number,
+): boolean {
+  let tops = 0;
+  for (let i = 0; i < count; i++) {
+    low[first + i] = view.getInt32(starts[i] + offset + lowHalf, little);
+    const top = view.getInt32(starts[i] + offset + highHalf, little);
+    if (top !== 0) high[first + i] = top;
+    tops |= top;
+  }
+  return tops !== 0;
+}
+
+/** As `copyField`, for one value. */
+function fillWords(
+  lowWord: number,
+  highWord: number,
+  low: Uint32Array,
+  high: Uint32Array,
+  first: number,
+  count: number,
+): boolean {
+  low.fill(lowWord, first, first + count);
+  if (highWord !== 0) high.fill(highWord, first, first + count);
+  return highWord !== 0;
 }

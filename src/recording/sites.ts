@@ -1,4 +1,3 @@
-import { sequence } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
 import type { Task } from '../io/task';
 import { END } from '../symbols/unwind/frameState';
@@ -7,6 +6,8 @@ import type { Locations } from './locations';
 import type { Recording } from './recording';
 import type { Stacks } from './stacks';
 import type { Unwinder } from './unwinder';
+
+const UNWOUND_AT_ONCE = 512;
 
 /** A site is a sample's ip with its whole stack. Profiles add up by site first, since sites are far fewer than samples. */
 export class Sites {
@@ -27,25 +28,28 @@ export class Sites {
     const found = new Sites(recording.count);
     const { ofRow, sites } = found;
     if (unwinder.isNeeded) {
-      for await (const group of recording.parts.store.groups(sequence(recording.count))) {
-        for (let i = 0; i < group.rows.length; ) {
-          const row = group.rows[i];
-          const unwound = unwinder.unwind(row, recording.locate(group, i));
-          if (!('stack' in unwound)) await unwinder.load(unwound);
-          else {
-            ofRow[row] = sites.intern(locations.leaf(row), unwound.stack, unwound.end);
-            if (++i % 512 === 0 || i === group.rows.length) await task.step('Unwinding stacks', row, recording.count);
+      for await (const group of recording.parts.store.groups(recording.allRows)) {
+        for (let done = 0; done < group.rows.length; ) {
+          const stop = Math.min(group.rows.length, done + UNWOUND_AT_ONCE);
+          for (; done < stop; done++) {
+            const row = group.rows[done];
+            const unwound = unwinder.unwind(row, recording.locate(group, done));
+            if ('stack' in unwound) ofRow[row] = sites.intern(locations.leaf(row), unwound.stack, unwound.end);
+            else {
+              await unwinder.load(unwound);
+              break;
+            }
           }
+          await task.step('Unwinding stacks', group.rows[0] + done, recording.count);
         }
       }
     } else {
       const byTrace = new SpanCache((trace, moment, validity) =>
         sites.intern(locations.ofTrace(trace, moment, validity), stacks.ofTrace(trace, moment, validity), END.complete),
       );
-      await task.inSlices('Building stacks', recording.count, (from, to) => {
-        for (let row = from; row < to; row++)
-          ofRow[row] = byTrace.get(recording.samples.trace[row], recording.moment(row));
-      });
+      await task.inSlices('Building stacks', recording.count, (from, to) =>
+        byTrace.getAll(recording.samples.trace, recording, ofRow, from, to),
+      );
     }
     return found;
   }

@@ -1,7 +1,8 @@
+import { withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
 import { DEFERRED_MARKER, LOWEST_MARKER, MARKER_MODES, MODE } from '../format/recordTypes';
 import { SpanCache, type Validity } from './history';
-import type { Locations } from './locations';
+import { type Locations, spaceOf } from './locations';
 import type { Recording } from './recording';
 import { deferredKey } from './sideband';
 
@@ -11,6 +12,9 @@ export const EMPTY_STACK = 0;
 export class Stacks {
   private readonly nodes = new TripleInterner();
   private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
+  /** The stacks along the last one that was built, from the root. The next mostly starts with the same frames. */
+  private path = new Uint32Array(256);
+  private chainFrames = new Uint32Array(256);
 
   constructor(
     private readonly recording: Recording,
@@ -35,6 +39,20 @@ export class Stacks {
     return this.nodes.intern(stack, location, 0);
   }
 
+  /** The stack of the first `count` locations, which are innermost first. */
+  of(locations: Uint32Array, count: number): number {
+    if (count > this.path.length) this.path = withRoom(this.path, count);
+    const { path } = this;
+    let stack = EMPTY_STACK;
+    for (let depth = 0; depth < count; depth++) {
+      const location = locations[count - 1 - depth];
+      const known = path[depth];
+      stack = this.caller(known) === stack && this.location(known) === location ? known : this.push(stack, location);
+      path[depth] = stack;
+    }
+    return stack;
+  }
+
   /** Innermost first. */
   frames(stack: number): number[] {
     const frames: number[] = [];
@@ -48,30 +66,42 @@ export class Stacks {
   }
 
   ofTrace(trace: number, moment: number, validity: Validity): number {
+    const count = this.addFrames(0, trace, this.recording.traces.chain(trace), MODE.unknown, moment, validity);
+    return this.of(this.chainFrames, count);
+  }
+
+  /** Puts a chain's locations in `chainFrames` from `first` on, and returns where they end. */
+  private addFrames(
+    first: number,
+    trace: number,
+    chain: Int32Array,
+    firstMode: number,
+    moment: number,
+    validity: Validity,
+  ): number {
     const { traces, sideband } = this.recording;
     const pid = traces.pid(trace);
     const isKernelSample = traces.mode(trace) === MODE.kernel;
-    const frames: number[] = [];
-    const addChain = (chain: Int32Array, firstMode: number): void => {
-      let mode = firstMode;
-      for (let at = 0; at < chain.length; at += 2) {
-        const low = chain[at];
-        if (chain[at + 1] !== -1 || low < LOWEST_MARKER || low >= 0) {
-          // hiperf's stack tables keep no markers, so there the top bit tells the kernel's frames.
-          const frameMode = mode === MODE.unknown && chain[at + 1] < 0 ? MODE.kernel : mode;
-          frames.push(this.locations.at(pid, frameMode, low, chain[at + 1], moment, isKernelSample, validity));
-        } else if (low === DEFERRED_MARKER) {
-          const keyed = (tid: number): Int32Array | undefined =>
-            sideband.deferredChains.get(deferredKey(tid, chain[at + 2], chain[at + 3]));
-          const userPart = keyed(traces.tid(trace)) ?? keyed(-1);
-          if (userPart && firstMode !== MODE.user) addChain(userPart, MODE.user);
-          return;
-        } else {
-          mode = MARKER_MODES.get(low) ?? mode;
-        }
+    this.chainFrames = withRoom(this.chainFrames, first + chain.length);
+    let count = first;
+    for (let at = 0, mode = firstMode; at < chain.length; at += 2) {
+      const low = chain[at];
+      const high = chain[at + 1];
+      if (high !== -1 || low < LOWEST_MARKER || low >= 0) {
+        // hiperf's stack tables keep no markers, so there the top bit tells the kernel's frames.
+        const space = spaceOf(pid, mode === MODE.unknown && high < 0 ? MODE.kernel : mode, isKernelSample);
+        this.chainFrames[count++] = this.locations.at(space, low, high, moment, validity);
+      } else if (low === DEFERRED_MARKER) {
+        const userPart =
+          sideband.deferredChains.get(deferredKey(traces.tid(trace), chain[at + 2], chain[at + 3])) ??
+          sideband.deferredChains.get(deferredKey(-1, chain[at + 2], chain[at + 3]));
+        return userPart && firstMode !== MODE.user
+          ? this.addFrames(count, trace, userPart, MODE.user, moment, validity)
+          : count;
+      } else {
+        mode = MARKER_MODES.get(low) ?? mode;
       }
-    };
-    addChain(traces.chain(trace), MODE.unknown);
-    return frames.reduceRight((stack, location) => this.push(stack, location), EMPTY_STACK);
+    }
+    return count;
   }
 }

@@ -30,16 +30,15 @@ export class TraceTable {
   private copied = new Int32Array();
   private chainWords: Int32Array = this.copied;
 
-  constructor(private readonly little: boolean) {}
-
   /** `tid` matters only for a deferred chain, and is 0 otherwise. */
   intern(sample: SampleCursor, pid: number, tid: number, view: DataView, chainAt: number, length: number): number {
-    const { words, slots, little } = this;
+    const { words, slots } = this;
+    const { little } = sample;
     const ipAt = sample.start + sample.ipOffset;
     const mode = sample.view.getUint16(sample.start + 4, little) & MISC.mode;
     const ipLow = sample.ipOffset ? sample.view.getInt32(ipAt + sample.lowHalf, little) : 0;
     const ipHigh = sample.ipOffset ? sample.view.getInt32(ipAt + sample.highHalf, little) : 0;
-    const from = length > 0 ? this.placeChain(view, chainAt, length) : 0;
+    const from = length > 0 ? this.placeChain(view, chainAt, length, little) : 0;
     const { chainWords } = this;
     // The low halves tell chains apart well enough for a hash; a match is then checked in full.
     let hash = ipLow ^ Math.imul(pid ^ (tid << 12) ^ ipHigh, 0x85ebca77);
@@ -91,21 +90,21 @@ export class TraceTable {
   }
 
   /** Makes `chainWords` hold the chain, and returns where. A typed array is read twice as fast as a DataView. */
-  private placeChain(view: DataView, chainAt: number, length: number): number {
+  private placeChain(view: DataView, chainAt: number, length: number, little: boolean): number {
     if (view !== this.lastView) {
       this.lastView = view;
       this.viewOffset = view.byteOffset;
       this.viewWords = new Int32Array(view.buffer, 0, view.buffer.byteLength >>> 2);
     }
     const at = this.viewOffset + chainAt;
-    if (this.little && (at & 3) === 0) {
+    if (little && (at & 3) === 0) {
       this.chainWords = this.viewWords;
       return at >>> 2;
     }
     this.copied = withRoom(this.copied, 2 * length);
     this.chainWords = this.copied;
-    for (let i = 0; i < 2 * length; i++)
-      this.copied[i] = view.getInt32(chainAt + 4 * (this.little ? i : i ^ 1), this.little);
+    const swap = little ? 0 : 1;
+    for (let i = 0; i < 2 * length; i++) this.copied[i] = view.getInt32(chainAt + 4 * (i ^ swap), swap === 0);
     return 0;
   }
 

@@ -4,14 +4,14 @@ import { getOrCreate, TWO_32 } from '../columns/arrays';
 import { ABI_32 } from '../format/dumpCursor';
 import { MODE } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
-import { addressInImage } from '../symbols/image';
+import { addressInImage, type Image } from '../symbols/image';
 import type { Library, Mapping } from '../symbols/library';
 import { loadRules, type RuleFinder } from '../symbols/unwind/callFrameTable';
-import { type FrameRule, SAVED } from '../symbols/unwind/frameRule';
+import { type FrameRule, SAVED, Step } from '../symbols/unwind/frameRule';
 import { END, FrameState, STEPPED } from '../symbols/unwind/frameState';
 import { splitWords } from '../values/format';
 import type { PerfEvent } from './events';
-import type { Locations } from './locations';
+import { type Locations, spaceOf } from './locations';
 import type { Names } from './names';
 import type { Recording } from './recording';
 import { EMPTY_STACK, type Stacks } from './stacks';
@@ -28,13 +28,12 @@ export interface Unwound {
   readonly end: number;
 }
 
-/** What there is to unwind a location with: a rule, or the `END` that holds if the frame pointer fails too. */
-type Guide = FrameRule | typeof END.binaryMissing | typeof END.noRule;
+/** What there is to unwind a location with: a step, or the `END` that holds if the frame pointer fails too. */
+type Guide = Step | typeof END.binaryMissing | typeof END.noRule;
 
 /** Recovers user stacks from the registers and stack copies of a `--call-graph dwarf` recording. */
 export class Unwinder {
-  /** The rules that have been used, by library and address, for packing. */
-  readonly usedRules = new Map<Library, Map<number, FrameRule>>();
+  private readonly steps = new Map<FrameRule, Step>();
   private readonly finders = new Map<Library, RuleFinder | undefined>();
   private readonly guides: (Guide | undefined)[] = [];
   private readonly abi?: Abi;
@@ -67,37 +66,39 @@ export class Unwinder {
     if (cursor.stackAt < 0 || cursor.user.abi === 0) return this.mend(row, recorded, cursor);
     const state = this.states[cursor.user.abi & ABI_32];
     const trace = recording.samples.trace[row];
-    const pid = recording.traces.pid(trace);
-    const isKernelSample = recording.traces.mode(trace) === MODE.kernel;
+    const space = spaceOf(recording.traces.pid(trace), MODE.user, recording.traces.mode(trace) === MODE.kernel);
     const moment = recording.moment(row);
     if (!state?.start(cursor)) return { stack: recorded, end: END.unsupported };
+    const { guides } = this;
     let depth = 0;
     let end = STEPPED;
     let guessFailure = STEPPED;
     while (end === STEPPED) {
-      // A return address can lie past the end of the calling function.
-      const address = state.isInterrupted ? state.pc : state.pc - 1;
-      const location = locations.at(pid, MODE.user, address | 0, (address / TWO_32) | 0, moment, isKernelSample);
-      const mapping = locations.mapping(location);
-      if (depth > 0 && !mapping?.isExecutable) {
-        end = guessFailure === STEPPED ? END.noRule : guessFailure;
-        break;
+      const address = state.codeAddress;
+      const location = locations.at(space, address | 0, (address / TWO_32) | 0, moment);
+      let guide = location < guides.length ? guides[location] : undefined;
+      if (typeof guide !== 'object') {
+        const mapping = locations.mapping(location);
+        if (depth > 0 && !mapping?.isExecutable) {
+          end = guessFailure === STEPPED ? END.noRule : guessFailure;
+          break;
+        }
+        if (guide === undefined && mapping && !this.finders.has(mapping.library)) return mapping.library;
+        guide ??= this.guideFor(location);
       }
-      if (this.guides[location] === undefined && mapping && !this.finders.has(mapping.library)) return mapping.library;
       frames[depth++] = location;
       onFrame?.(state);
-      const guide = this.guides[location] ?? this.guideFor(location);
       if (typeof guide === 'object') {
         end = state.step(guide);
       } else {
         guessFailure = guide;
-        const isTrampoline = depth > 1 && mapping?.library.path === '[vdso]' && state.hasSignalFrame;
+        const isTrampoline =
+          depth > 1 && state.hasSignalFrame && locations.mapping(location)?.library.path === '[vdso]';
         if ((isTrampoline ? state.stepOutOfSignal() : state.stepByFramePointer()) !== STEPPED) end = guide;
       }
       if (depth === MAX_FRAMES) end = END.copyTooShort;
     }
-    let stack = EMPTY_STACK;
-    while (depth > 0) stack = stacks.push(stack, frames[--depth]);
+    const stack = stacks.of(frames, depth);
     return { stack: recorded === EMPTY_STACK ? stack : this.withKernelFrames(stack, recorded), end };
   }
 
@@ -123,8 +124,9 @@ export class Unwinder {
     const leaf = stacks.location(user);
     const { library } = locations.mapping(leaf) as Mapping;
     if (!this.finders.has(library)) return library;
-    const rule = this.guides[leaf] ?? this.guideFor(leaf);
-    if (typeof rule !== 'object') return { stack: recorded, end: END.complete };
+    const guide = this.guides[leaf] ?? this.guideFor(leaf);
+    if (typeof guide !== 'object') return { stack: recorded, end: END.complete };
+    const { rule } = guide;
     const isLinkLive = !rule.saved.some(
       ({ register, how }) => register === rule.returnRegister && how !== SAVED.inRegister,
     );
@@ -137,7 +139,7 @@ export class Unwinder {
       const pid = recording.traces.pid(recording.samples.trace[row]);
       callers = stacks.push(
         callers,
-        locations.at(pid, MODE.user, low, high, recording.moment(row), kernelFrames.length > 0),
+        locations.at(spaceOf(pid, MODE.user, kernelFrames.length > 0), low | 0, high | 0, recording.moment(row)),
       );
     } else if (linkInChains === 'always' && kernelFrames.length === 0 && callers !== EMPTY_STACK) {
       // A function that has made a frame but not yet saved the link has a stale address in that frame.
@@ -165,16 +167,33 @@ export class Unwinder {
       .reduceRight((stack, location) => this.stacks.push(stack, location), userStack);
   }
 
+  /** The rules that have been used, by library and address, for packing. */
+  usedRules(): Map<Library, Map<number, FrameRule>> {
+    const used = new Map<Library, Map<number, FrameRule>>();
+    for (const [location, guide] of this.guides.entries()) {
+      if (typeof guide !== 'object') continue;
+      const { library } = this.locations.mapping(location) as Mapping;
+      getOrCreate(used, library, () => new Map()).set(this.imageAddress(location), guide.rule);
+    }
+    return used;
+  }
+
+  private imageAddress(location: number): number {
+    const mapping = this.locations.mapping(location) as Mapping;
+    const image = this.names.bindings.get(mapping.library)?.image as Image;
+    return Number(addressInImage(image, mapping, this.locations.address(location)));
+  }
+
   private guideFor(location: number): Guide {
     const mapping = this.locations.mapping(location);
-    const image = mapping && this.names.bindings.get(mapping.library)?.image;
     const findRule = mapping && this.finders.get(mapping.library);
-    let guide: Guide = mapping?.library.kind === 'file' ? END.binaryMissing : END.noRule;
-    if (mapping && image && findRule) {
-      const address = Number(addressInImage(image, mapping, this.locations.address(location)));
-      guide = findRule(address) ?? END.noRule;
-      if (typeof guide === 'object') getOrCreate(this.usedRules, mapping.library, () => new Map()).set(address, guide);
-    }
+    const rule = mapping?.isExecutable ? findRule?.(this.imageAddress(location)) : undefined;
+    const isBinaryMissing = !findRule && mapping?.library.kind === 'file';
+    const guide = rule
+      ? getOrCreate(this.steps, rule, () => new Step(rule))
+      : isBinaryMissing
+        ? END.binaryMissing
+        : END.noRule;
     // Filled in order, so that the array stays dense.
     while (this.guides.length < location) this.guides.push(undefined);
     this.guides[location] = guide;

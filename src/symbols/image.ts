@@ -58,7 +58,12 @@ export function addressInImage({ addressing, bias, segments }: Image, mapping: M
   if (addressing === 'absolute') return address + bias;
   if (addressing === 'mapping') return address - mapping.start + bias;
   const offset = address - mapping.start + mapping.fileOffset;
-  const holding = segments.filter((each) => offset >= each.offset && offset < each.offset + each.memorySize);
-  const segment = holding.find((each) => each.isExecutable === mapping.isExecutable) ?? holding[0];
+  const at = Number(offset);
+  let segment: Segment | undefined;
+  for (const each of segments) {
+    const isBetter =
+      !segment || (segment.isExecutable !== mapping.isExecutable && each.isExecutable === mapping.isExecutable);
+    if (isBetter && at >= each.offset && at < each.offset + each.memorySize) segment = each;
+  }
   return offset + (segment ? segment.address - BigInt(segment.offset) : bias);
 }

@@ -15,9 +15,10 @@ export async function packedFiles(analysis: Analysis, appHtml: string, task: Tas
   const { recording, names, unwinder, options } = analysis;
   const { name, sources } = recording.parts;
   await analysis.callTree(task);
+  const rules = unwinder.usedRules();
   const used = [...names.bindings].flatMap(([library, { image, origin }]) =>
     image && origin !== 'the recording'
-      ? [{ library, image, symbols: names.usedSymbols(image), rules: unwinder.usedRules.get(library) ?? [] }]
+      ? [{ library, image, symbols: names.usedSymbols(image), rules: rules.get(library) ?? [] }]
       : [],
   );
   // Fixed names on disk, so that no name from the user's machine has to be safe in a URL.

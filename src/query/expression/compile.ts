@@ -4,10 +4,10 @@ import { messageOf } from '../../io/errors';
 import type { Register } from '../../recording/registers';
 import { isLaneType, LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
+import type { RecordField } from '../fieldCopier';
 import { registerField } from '../recordFields';
 import { INFERRED_TYPES } from '../registers/laneTypes';
 import { Pointers, stackPointerAt } from '../registers/pointers';
-import type { RecordField } from '../scan';
 import { arithmetic, worksOnFloats } from './arithmetic';
 import { SPECIAL } from './floatBits';
 import {

@@ -1,5 +1,6 @@
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
-import type { Batch, RecordField, WordColumn } from '../scan';
+import type { RecordField, WordColumn } from '../fieldCopier';
+import type { Batch } from '../scan';
 import { SPECIAL, specialsIn } from './floatBits';
 import { makeNode, type Node, type Traits, type Values } from './node';
 

@@ -3,9 +3,9 @@ import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import { LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
+import type { WordColumn } from '../fieldCopier';
 import { laneTypeOf, operandsOf } from '../listings';
 import { registerField } from '../recordFields';
-import type { WordColumn } from '../scan';
 
 /** Index 0 stands for a register that is all zero, and so shows no type. */
 export const INFERRED_TYPES = ['', ...LANE_TYPES] as const;

@@ -3,7 +3,7 @@ import type { Task } from '../../io/task';
 import { hex, popcount32, quoted, withoutDump } from '../../values/format';
 import { laneBits } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import { type Amount, Tally, weightOf } from '../grouping';
+import { type Amount, Tally } from '../grouping';
 import { laneTypeOf, operandsOf } from '../listings';
 import type { Selection } from '../selection';
 import { type Bar, bitLength } from './histogram';
@@ -80,7 +80,7 @@ export async function maskProfile(
   const widest = new Uint8Array(locations.count);
   for (let i = 0; i < rows.length; i++) {
     if (!has[i]) continue;
-    byLocation.add(leaves[rows[i]], weightOf(recording, rows[i]));
+    byLocation.add(leaves[rows[i]], recording.weights[rows[i]]);
     widest[leaves[rows[i]]] = Math.max(widest[leaves[rows[i]]], bitLength(low[i], high[i]));
   }
   // Without the instruction, a function has as many lanes as its highest set bit calls for.
@@ -108,7 +108,7 @@ export async function maskProfile(
   const filled = new Float64Array(locations.count);
   for (let i = 0; i < rows.length; i++) {
     if (!has[i]) continue;
-    const [location, weight] = [leaves[rows[i]], weightOf(recording, rows[i])];
+    const [location, weight] = [leaves[rows[i]], recording.weights[rows[i]]];
     setBits.add(countWithin(i, lanes), weight);
     filled[location] += (weight * countWithin(i, lanesAt[location])) / lanesAt[location];
   }

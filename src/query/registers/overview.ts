@@ -8,9 +8,9 @@ import { hexOfWords, popcount32 } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { evaluateColumns, type ValueColumn } from '../evaluate';
 import { SPECIAL, specialsIn } from '../expression/floatBits';
-import { Tally, weightOf } from '../grouping';
+import type { WordColumn } from '../fieldCopier';
+import { Tally } from '../grouping';
 import { registerField } from '../recordFields';
-import type { WordColumn } from '../scan';
 import type { Selection } from '../selection';
 import { bitLength } from './histogram';
 import { INFERRED_TYPES, isOrdinaryDouble, isTextByte } from './laneTypes';
@@ -111,7 +111,7 @@ function scalarOverview(
   const [tally, shape] = [new Tally(rows.length), new Tally(65)];
   for (let i = 0; i < rows.length; i++) {
     if (!has[i]) continue;
-    const weight = weightOf(recording, rows[i]);
+    const weight = recording.weights[rows[i]];
     tally.add(values.intern(low[i], high[i], 0), weight);
     shape.add(isMask ? popcount32(low[i]) + popcount32(high[i]) : bitLength(low[i], high[i]), weight);
   }

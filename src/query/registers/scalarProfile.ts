@@ -3,7 +3,7 @@ import type { Recording } from '../../recording/recording';
 import { asOperand, hex, withoutDump } from '../../values/format';
 import type { Analysis } from '../analysis';
 import type { Cell, ValueColumn } from '../evaluate';
-import { type Amount, Groups, Tally, weightOf } from '../grouping';
+import { type Amount, Groups, Tally } from '../grouping';
 import type { Selection } from '../selection';
 import { type Bar, type Bins, binsFor, extremes, histogramBars, type Scale } from './histogram';
 import { Pointers } from './pointers';
@@ -89,7 +89,7 @@ function countBins(
   for (let i = 0; i < rows.length; i++) {
     if (column.has[i] === 0) continue;
     const bin = bins.of(column, i);
-    tally.add(bin, weightOf(recording, rows[i]));
+    tally.add(bin, recording.weights[rows[i]]);
     overTime[bucketOf(rows[i]) * bins.count + bin]++;
   }
 }
@@ -107,7 +107,7 @@ export function tallyBits({ recording }: Analysis, rows: Uint32Array, { low, hig
   const bytes = new Tally(8 * 256);
   for (let i = 0; i < rows.length; i++) {
     if (has[i] === 0) continue;
-    const weight = weightOf(recording, rows[i]);
+    const weight = recording.weights[rows[i]];
     for (let word = low[i], byte = 0; word !== 0; word >>>= 8, byte += 256) bytes.add(byte + (word & 255), weight);
     for (let word = high[i], byte = 1024; word !== 0; word >>>= 8, byte += 256) bytes.add(byte + (word & 255), weight);
   }
@@ -130,7 +130,7 @@ export async function bitProfile(analysis: Analysis, { selection, source }: Ques
   const zeros = new Tally(MAX_ALIGNMENT_BITS + 1);
   for (let i = 0; i < rows.length; i++) {
     const word = column.low[i] | (1 << MAX_ALIGNMENT_BITS);
-    if (column.has[i]) zeros.add(31 - Math.clz32(word & -word), weightOf(recording, rows[i]));
+    if (column.has[i]) zeros.add(31 - Math.clz32(word & -word), recording.weights[rows[i]]);
   }
   const fields = catalog.architecture?.bitFields[catalog.named(withoutDump(source))?.register.name ?? ''] ?? [];
   return {

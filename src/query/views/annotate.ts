@@ -6,7 +6,7 @@ import { addressInImage } from '../../symbols/image';
 import type { Mapping } from '../../symbols/library';
 import { hex, quoted } from '../../values/format';
 import type { Analysis } from '../analysis';
-import { type Amount, Tally, weightOf } from '../grouping';
+import { type Amount, Tally } from '../grouping';
 import { laneTypeOf, operandsOf } from '../listings';
 import { type BreakdownRow, breakDown } from '../registers/scalarProfile';
 import type { Selection } from '../selection';
@@ -42,7 +42,7 @@ export async function annotate(
     (row) => names.labelId(names.functionOf[leaves[row]]) === wanted,
   );
   const tally = new Tally(locations.count);
-  for (const row of labelled) tally.add(leaves[row], weightOf(recording, row));
+  for (const row of labelled) tally.add(leaves[row], recording.weights[row]);
   const [hottest, ...others] = tally.top(locations.count);
   const whole = tally.total();
   if (hottest === undefined)

@@ -2,7 +2,7 @@ import type { Task } from '../../io/task';
 import { STACK_ENDS } from '../../symbols/unwind/frameState';
 import type { Analysis } from '../analysis';
 import { type CallTree, ROOT } from '../callTree';
-import { Tally, weightOf } from '../grouping';
+import { Tally } from '../grouping';
 
 /** A call tree with the amounts of some rows. */
 export interface WeighedTree {
@@ -24,7 +24,7 @@ export async function weigh(analysis: Analysis, rows: Uint32Array, task: Task): 
   if (known?.tree === tree) return known;
   const { sites } = tree;
   const bySite = new Tally(sites.count);
-  for (let i = 0; i < rows.length; i++) bySite.add(sites.ofRow[rows[i]], weightOf(analysis.recording, rows[i]));
+  for (let i = 0; i < rows.length; i++) bySite.add(sites.ofRow[rows[i]], analysis.recording.weights[rows[i]]);
   const [self, total, ends] = [new Tally(tree.count), new Tally(tree.count), new Tally(STACK_ENDS.length)];
   for (let site = 0; site < sites.count; site++) {
     self.add(tree.nodeOfSite[site], bySite.weights[site], bySite.samples[site]);

@@ -2,13 +2,13 @@ import { getOrCreate, partitionPoint } from '../../columns/arrays';
 import { InputError } from '../../io/errors';
 import { Reader } from '../../io/reader';
 import type { Image } from '../image';
-import { type CommonEntry, runFrameProgram } from './frameProgram';
+import { type CommonEntry, FrameInterpreter } from './frameProgram';
 import type { FrameRule } from './frameRule';
 
 interface FunctionEntry {
   readonly start: number;
   readonly end: number;
-  readonly common: CommonEntry;
+  readonly interpreter: FrameInterpreter;
   readonly programAt: number;
   readonly programEnd: number;
 }
@@ -18,7 +18,7 @@ const POINTER_RELATIVE = 0x10;
 /** The call-frame information of one `.eh_frame` or `.debug_frame` section. Damage costs the entries that it hits. */
 class CallFrameTable {
   private functions?: FunctionEntry[];
-  private readonly commons = new Map<number, CommonEntry>();
+  private readonly interpreters = new Map<number, FrameInterpreter>();
 
   constructor(
     private readonly section: Reader,
@@ -33,11 +33,7 @@ class CallFrameTable {
     const entry = functions[partitionPoint(functions.length, (i) => functions[i].start <= address) - 1];
     if (!entry || address >= entry.end) return undefined;
     const program = new Reader(this.section.data.subarray(0, entry.programEnd), this.section.little, entry.programAt);
-    return unlessDamaged(() =>
-      runFrameProgram(entry.common, program, entry.start, address, () =>
-        this.pointer(program, entry.common.pointerEncoding),
-      ),
-    );
+    return unlessDamaged(() => entry.interpreter.run(program, entry.start, address));
   }
 
   private index(): FunctionEntry[] {
@@ -61,17 +57,21 @@ class CallFrameTable {
       const idAt = reader.at;
       if (length > reader.left) return undefined;
       if (length < 4) return { end: idAt + length };
-      const id = Number(reader.signed(isLong && !this.isEh ? 8 : 4));
+      const id = isLong && !this.isEh ? Number(reader.signed(8)) : reader.i32();
       return { end: idAt + length, commonAt: id === (this.isEh ? 0 : -1) ? undefined : this.isEh ? idAt - id : id };
     });
   }
 
   private functionEntry(reader: Reader, commonAt: number, programEnd: number): FunctionEntry {
-    const common = getOrCreate(this.commons, commonAt, () => this.commonEntry(commonAt));
+    const interpreter = getOrCreate(this.interpreters, commonAt, () => {
+      const entry = this.commonEntry(commonAt);
+      return new FrameInterpreter(entry, (program) => this.pointer(program, entry.pointerEncoding));
+    });
+    const { common } = interpreter;
     const start = this.pointer(reader, common.pointerEncoding);
     const end = start + this.pointer(reader, common.pointerEncoding & 15);
     if (common.hasAugmentation) reader.skip(reader.uleb());
-    return { start, end, common, programAt: reader.at, programEnd };
+    return { start, end, interpreter, programAt: reader.at, programEnd };
   }
 
   private commonEntry(at: number): CommonEntry {
@@ -94,7 +94,7 @@ class CallFrameTable {
       else if (letter === 'L') extra.u8();
       else if (letter === 'P') this.pointer(extra, extra.u8());
     }
-    const program = reader.bytes(header.end - reader.at);
+    const program = reader.part(header.end - reader.at);
     return {
       codeScale,
       dataScale,
@@ -111,6 +111,7 @@ class CallFrameTable {
     const isSigned = (encoding & 8) !== 0;
     if ((encoding & 7) === 1) return base + (isSigned ? reader.sleb() : reader.uleb());
     const bytes = encoding & 7 ? 2 ** ((encoding & 7) - 1) : this.wordBytes;
+    if (bytes === 4) return base + (isSigned ? reader.i32() : reader.u32());
     return base + Number(isSigned ? reader.signed(bytes) : reader.unsigned(bytes));
   }
 }

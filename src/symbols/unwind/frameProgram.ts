@@ -1,6 +1,7 @@
+import { getOrCreate } from '../../columns/arrays';
 import { InputError } from '../../io/errors';
-import { Reader } from '../../io/reader';
-import { type FrameRule, SAVED, type SavedRegister } from './frameRule';
+import type { Reader } from '../../io/reader';
+import { type FrameRule, MAX_REGISTER, SAVED, type SavedRegister } from './frameRule';
 
 /** A CIE: what the entries of many functions share. */
 export interface CommonEntry {
@@ -10,122 +11,184 @@ export interface CommonEntry {
   readonly hasAugmentation: boolean;
   readonly pointerEncoding: number;
   readonly isSignalFrame: boolean;
-  readonly program: Uint8Array;
+  readonly program: Reader;
+}
+
+const MAX_REMEMBERED = 64;
+const MAX_EXPRESSION = 1024;
+/** In place of a `SAVED` kind: the register keeps its value. */
+const SAME = 7;
+
+/**
+ * The saved registers of a row, as a change to the set before it. Most functions start alike, so they share their
+ * sets and their rules, and the unwinder's few rules stay in the processor's cache.
+ */
+class SavedSet {
+  private changes?: Map<number | string, SavedSet>;
+  private rules?: Map<number | string, FrameRule>;
+
+  constructor(
+    private readonly before?: SavedSet,
+    private readonly change?: Change,
+  ) {}
+
+  with(register: number, how: Change['how'], value: number, expression?: readonly number[]): SavedSet {
+    if (register > MAX_REGISTER) return this;
+    const number = register + 256 * how + 2048 * value;
+    const key = expression ? `${number} ${expression}` : number;
+    this.changes ??= new Map();
+    let next = this.changes.get(key);
+    if (!next) {
+      next = new SavedSet(this, { register, how, value, expression });
+      this.changes.set(key, next);
+    }
+    return next;
+  }
+
+  list(): SavedRegister[] {
+    const latest = new Map<number, Change>();
+    for (let set: SavedSet | undefined = this; set?.change; set = set.before)
+      if (!latest.has(set.change.register)) latest.set(set.change.register, set.change);
+    return [...latest.values()].filter((change): change is SavedRegister => change.how !== SAME);
+  }
+
+  rule({ cfaRegister, cfaOffset, cfaExpression }: Row, { returnRegister, isSignalFrame }: CommonEntry): FrameRule {
+    this.rules ??= new Map();
+    const key = cfaExpression?.join() ?? Math.min(cfaRegister, MAX_REGISTER) + 512 * cfaOffset;
+    return getOrCreate(this.rules, key, () => ({
+      cfaRegister,
+      cfaOffset,
+      cfaExpression,
+      returnRegister,
+      isSignalFrame,
+      saved: this.list(),
+    }));
+  }
+}
+
+interface Change extends Omit<SavedRegister, 'how'> {
+  readonly how: SavedRegister['how'] | typeof SAME;
 }
 
 interface Row {
   cfaRegister: number;
   cfaOffset: number;
-  cfaExpression?: number[];
-  saved: Map<number, SavedRegister>;
+  cfaExpression: number[] | undefined;
+  saved: SavedSet;
 }
 
-const MAX_REGISTER = 255;
-const MAX_REMEMBERED = 64;
-const MAX_EXPRESSION = 1024;
+/** Runs the DW_CFA instructions of the functions that share a common entry. */
+export class FrameInterpreter {
+  private row: Row = { cfaRegister: -1, cfaOffset: 0, cfaExpression: undefined, saved: new SavedSet() };
+  private remembered: Row[] = [];
+  private location = 0;
+  private readonly firstRow: Row;
+  private readonly firstSaved = new Map<number, SavedRegister>();
 
-/** Runs the DW_CFA instructions of a function that starts at `start`, up to the row that holds `target`. */
-export function runFrameProgram(
-  common: CommonEntry,
-  program: Reader,
-  start: number,
-  target: number,
-  readPointer: () => number,
-): FrameRule {
-  const { codeScale, dataScale, returnRegister, isSignalFrame } = common;
-  let row: Row = { cfaRegister: -1, cfaOffset: 0, saved: new Map() };
-  let initial = new Map<number, SavedRegister>();
-  let location = start;
-  const remembered: Row[] = [];
-  const save = (register: number, how: SavedRegister['how'], value: number, expression?: number[]): void => {
-    if (register <= MAX_REGISTER) row.saved.set(register, { register, how, value, expression });
-  };
-  const restore = (register: number): void => {
-    const first = initial.get(register);
-    if (first) row.saved.set(register, first);
-    else row.saved.delete(register);
-  };
-  const defineCfa = (cfaRegister: number, cfaOffset: number): void => {
-    row = { cfaRegister, cfaOffset, saved: row.saved };
-  };
+  constructor(
+    readonly common: CommonEntry,
+    private readonly readPointer: (reader: Reader) => number,
+  ) {
+    while (common.program.left > 0) this.step(common.program);
+    this.firstRow = this.row;
+    for (const saved of this.row.saved.list()) this.firstSaved.set(saved.register, saved);
+  }
 
-  function step(r: Reader): unknown {
-    const block = (): number[] => [...r.bytes(r.uleb()).subarray(0, MAX_EXPRESSION)];
-    const advance = (by: number): void => {
-      location += by * codeScale;
-    };
+  /** The row that holds `target`, in a function that starts at `start`. */
+  run(program: Reader, start: number, target: number): FrameRule {
+    this.row = { ...this.firstRow };
+    this.remembered = [];
+    this.location = start;
+    while (program.left > 0 && this.location <= target) this.step(program);
+    return this.row.saved.rule(this.row, this.common);
+  }
+
+  private save(register: number, how: Change['how'], value: number, expression?: readonly number[]): void {
+    this.row.saved = this.row.saved.with(register, how, value, expression);
+  }
+
+  private restore(register: number): void {
+    const first = this.firstSaved.get(register);
+    this.save(register, first?.how ?? SAME, first?.value ?? 0, first?.expression);
+  }
+
+  private defineCfa(register: number, offset: number, expression?: number[]): void {
+    this.row.cfaRegister = register;
+    this.row.cfaOffset = offset;
+    this.row.cfaExpression = expression;
+  }
+
+  private advance(by: number): void {
+    this.location += by * this.common.codeScale;
+  }
+
+  private step(r: Reader): unknown {
+    const { row } = this;
+    const { codeScale, dataScale } = this.common;
     const code = r.u8();
-    if (code >= 0xc0) return restore(code & 63);
-    if (code >= 0x80) return save(code & 63, SAVED.atOffset, r.uleb() * dataScale);
-    if (code >= 0x40) return advance(code & 63);
+    if (code >= 0xc0) return this.restore(code & 63);
+    if (code >= 0x80) return this.save(code & 63, SAVED.atOffset, r.uleb() * dataScale);
+    if (code >= 0x40) return this.advance(code & 63);
     switch (code) {
       // The second toggles return address signing on arm64, whose bits are always cleared.
       case 0x00:
       case 0x2d:
         return undefined;
       case 0x01:
-        return advance((readPointer() - location) / codeScale);
+        return this.advance((this.readPointer(r) - this.location) / codeScale);
       case 0x02:
-        return advance(r.u8());
+        return this.advance(r.u8());
       case 0x03:
-        return advance(r.u16());
+        return this.advance(r.u16());
       case 0x04:
-        return advance(r.u32());
+        return this.advance(r.u32());
       case 0x05:
-        return save(r.uleb(), SAVED.atOffset, r.uleb() * dataScale);
+        return this.save(r.uleb(), SAVED.atOffset, r.uleb() * dataScale);
       case 0x06:
-        return restore(r.uleb());
+        return this.restore(r.uleb());
       case 0x07:
-        return save(r.uleb(), SAVED.undefined, 0);
+        return this.save(r.uleb(), SAVED.undefined, 0);
       case 0x08:
-        return row.saved.delete(r.uleb());
+        return this.save(r.uleb(), SAME, 0);
       case 0x09:
-        return save(r.uleb(), SAVED.inRegister, r.uleb());
+        return this.save(r.uleb(), SAVED.inRegister, r.uleb());
       case 0x0a:
-        return remembered.length < MAX_REMEMBERED && remembered.push({ ...row, saved: new Map(row.saved) });
+        return this.remembered.length < MAX_REMEMBERED && this.remembered.push({ ...row });
       case 0x0b:
-        return Object.assign(row, { cfaExpression: undefined }, remembered.pop());
+        this.row = this.remembered.pop() ?? row;
+        return undefined;
       case 0x0c:
-        return defineCfa(r.uleb(), r.uleb());
+        return this.defineCfa(r.uleb(), r.uleb());
       case 0x0d:
-        return defineCfa(r.uleb(), row.cfaOffset);
+        return this.defineCfa(r.uleb(), row.cfaOffset);
       case 0x0e:
-        return defineCfa(row.cfaRegister, r.uleb());
+        return this.defineCfa(row.cfaRegister, r.uleb());
       case 0x0f:
-        return Object.assign(row, { cfaExpression: block() });
+        return this.defineCfa(row.cfaRegister, row.cfaOffset, blockOf(r));
       case 0x10:
-        return save(r.uleb(), SAVED.atExpression, 0, block());
+        return this.save(r.uleb(), SAVED.atExpression, 0, blockOf(r));
       case 0x11:
-        return save(r.uleb(), SAVED.atOffset, r.sleb() * dataScale);
+        return this.save(r.uleb(), SAVED.atOffset, r.sleb() * dataScale);
       case 0x12:
-        return defineCfa(r.uleb(), r.sleb() * dataScale);
+        return this.defineCfa(r.uleb(), r.sleb() * dataScale);
       case 0x13:
-        return defineCfa(row.cfaRegister, r.sleb() * dataScale);
+        return this.defineCfa(row.cfaRegister, r.sleb() * dataScale);
       case 0x14:
-        return save(r.uleb(), SAVED.isOffset, r.uleb() * dataScale);
+        return this.save(r.uleb(), SAVED.isOffset, r.uleb() * dataScale);
       case 0x15:
-        return save(r.uleb(), SAVED.isOffset, r.sleb() * dataScale);
+        return this.save(r.uleb(), SAVED.isOffset, r.sleb() * dataScale);
       case 0x16:
-        return save(r.uleb(), SAVED.isExpression, 0, block());
+        return this.save(r.uleb(), SAVED.isExpression, 0, blockOf(r));
       case 0x2e:
         return r.uleb();
       case 0x2f:
-        return save(r.uleb(), SAVED.atOffset, -r.uleb() * dataScale);
+        return this.save(r.uleb(), SAVED.atOffset, -r.uleb() * dataScale);
       default:
         throw new InputError(`unknown call-frame instruction ${code}`);
     }
   }
+}
 
-  for (const reader of [new Reader(common.program, program.little), program]) {
-    initial = new Map(row.saved);
-    while (reader.left > 0 && location <= target) step(reader);
-  }
-  return {
-    cfaRegister: row.cfaRegister,
-    cfaOffset: row.cfaOffset,
-    cfaExpression: row.cfaExpression,
-    returnRegister,
-    isSignalFrame,
-    saved: [...row.saved.values()],
-  };
+function blockOf(reader: Reader): number[] {
+  return [...reader.bytes(reader.uleb()).subarray(0, MAX_EXPRESSION)];
 }

@@ -1,8 +1,10 @@
 import type { Abi, UnwindTable } from '../../arch/types';
+import { TWO_32 } from '../../columns/arrays';
+import { prefetch } from '../../columns/prefetch';
 import type { SampleCursor } from '../../format/sampleCursor';
 import { Reader } from '../../io/reader';
 import { evaluateExpression, type Machine } from './dwarfExpression';
-import { type FrameRule, SAVED } from './frameRule';
+import { MAX_REGISTER, SAVED, type Step } from './frameRule';
 
 /** Why unwinding stopped. Only the first is a whole stack. */
 export const STACK_ENDS = [
@@ -18,22 +20,31 @@ export const STEPPED = -1;
 const UNKNOWN = -1;
 const COMPUTED = -2;
 const OUTSIDE_COPY = -3;
-const BITS = 64;
+/** The slot after the 64 mask bits takes the registers that a sample cannot hold. */
+const NO_BIT = 64;
+/** Farther from the stack copy than any slot of a frame reaches. */
+const FAR = 1 << 29;
+/** Deeper than this, a stack copy is mostly of no use to the unwinder. */
+const PREFETCHED_BYTES = 8192;
 
 /**
  * The registers of one frame while a stack is unwound, by mask bit. A register is held as the place in the sample
  * where its value lies, which is exact on 64 bits and costs no bigint; only addresses are read as numbers.
  */
 export class FrameState implements Machine {
-  /** The address of the frame's code: a return address, unless the frame was interrupted. */
-  pc = 0;
-  isInterrupted = true;
   readonly wordBytes: number;
-  private readonly places = new Int32Array(BITS);
-  private readonly computed = new Float64Array(BITS);
-  private readonly nextPlaces = new Int32Array(256);
-  private readonly nextComputed = new Float64Array(256);
-  private readonly bitOf = new Int8Array(256).fill(-1);
+  private pc = 0;
+  private sp = 0;
+  /** 1 where `pc` is a return address, and 0 where the frame was interrupted. */
+  private pastCall = 0;
+  private readonly places = new Int32Array(NO_BIT + 1);
+  private readonly computed = new Float64Array(NO_BIT + 1);
+  private readonly nextPlaces = new Int32Array(MAX_REGISTER);
+  private readonly nextComputed = new Float64Array(MAX_REGISTER);
+  private readonly bitOf = new Uint8Array(MAX_REGISTER + 1).fill(NO_BIT);
+  private readonly spBit: number;
+  private readonly pcBit: number;
+  private readonly cfaBias: number;
   private readonly highMask: number;
   private cursor!: SampleCursor;
   private stackBase = 0;
@@ -44,8 +55,15 @@ export class FrameState implements Machine {
     readonly little: boolean,
   ) {
     this.wordBytes = abi.wordBytes;
+    ({ sp: this.spBit, pc: this.pcBit } = abi.roles);
+    this.cfaBias = table.cfaBias ?? 0;
     this.highMask = 2 ** ((table.addressBits ?? 63) - 32) - 1;
     for (const [dwarfNumber, bit] of Object.entries(table.bits)) this.bitOf[Number(dwarfNumber)] = bit;
+  }
+
+  /** An address within the frame's current instruction. A return address can lie past the end of the function. */
+  get codeAddress(): number {
+    return this.pc - this.pastCall;
   }
 
   get hasSignalFrame(): boolean {
@@ -59,10 +77,12 @@ export class FrameState implements Machine {
     this.cursor = cursor;
     this.places.fill(UNKNOWN);
     for (let i = 0; i < bits.length; i++) this.places[bits[i]] = valuesAt + 8 * i + narrowing;
-    this.pc = this.number(this.abi.roles.pc);
-    this.stackBase = this.number(this.abi.roles.sp);
-    this.isInterrupted = true;
-    return this.pc >= 0 && this.stackBase >= 0;
+    this.pc = this.number(this.pcBit, -1);
+    this.sp = this.number(this.spBit, -1);
+    this.stackBase = this.sp;
+    this.pastCall = 0;
+    prefetch(cursor.view, cursor.stackAt, cursor.stackAt + Math.min(cursor.stackLength, PREFETCHED_BYTES));
+    return this.pc >= 0 && this.sp >= 0;
   }
 
   exact(bit: number): bigint | undefined {
@@ -85,44 +105,54 @@ export class FrameState implements Machine {
   }
 
   /** Moves to the caller. Returns `STEPPED`, or the `END` that stops it. */
-  step(rule: FrameRule): number {
-    const { places, computed, nextPlaces, nextComputed, bitOf } = this;
-    const { saved } = rule;
+  step(step: Step): number {
+    const { places, computed, bitOf, spBit } = this;
+    const { rule, slots, others } = step;
+    const cfaBit = bitOf[step.cfaRegister];
     const cfa = rule.cfaExpression
       ? this.evaluate(rule.cfaExpression, [])
-      : this.number(bitOf[rule.cfaRegister]) + rule.cfaOffset;
-    if (!(cfa >= 0))
-      return rule.cfaExpression || places[bitOf[rule.cfaRegister]] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
-    const count = Math.min(saved.length, nextPlaces.length);
-    for (let i = 0; i < count; i++) {
-      const { register, how, value, expression } = saved[i];
+      : (cfaBit === spBit ? this.sp : this.number(cfaBit, -1)) + rule.cfaOffset;
+    if (!(cfa >= 0)) return rule.cfaExpression || places[cfaBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
+    if (others.length > 0 && !this.recover(step, cfa)) return END.complete;
+    places[spBit] = COMPUTED;
+    computed[spBit] = cfa - this.cfaBias;
+    const { stackAt, stackLength } = this.cursor;
+    const cfaOffset = Math.max(-FAR, Math.min(FAR, cfa - this.stackBase)) | 0;
+    for (let i = 0; i < slots.length; i += 2) {
+      const offset = cfaOffset + slots[i + 1];
+      // Past an epilogue's pop, the slot lies below the copy and the register already holds its value.
+      if (offset >= 0)
+        places[bitOf[slots[i]]] = offset + this.wordBytes <= stackLength ? stackAt + offset : OUTSIDE_COPY;
+    }
+    for (let i = 0; i < others.length; i++) {
+      if (this.nextPlaces[i] === OUTSIDE_COPY && this.nextComputed[i] < this.stackBase) continue;
+      places[bitOf[others[i].register]] = this.nextPlaces[i];
+      computed[bitOf[others[i].register]] = this.nextComputed[i];
+    }
+    places[NO_BIT] = UNKNOWN;
+    return this.arrive(bitOf[step.returnRegister], rule.isSignalFrame === true ? 0 : 1);
+  }
+
+  /** Works out the registers that depend on others, before any changes. False in the outermost frame. */
+  private recover({ others, returnRegister }: Step, cfa: number): boolean {
+    const { nextPlaces, nextComputed } = this;
+    for (let i = 0; i < others.length; i++) {
+      const { register, how, value, expression } = others[i];
       if (how === SAVED.undefined) {
-        if (register === rule.returnRegister) return END.complete;
+        if (register === returnRegister) return false;
         nextPlaces[i] = UNKNOWN;
       } else if (how === SAVED.inRegister) {
-        nextPlaces[i] = places[bitOf[value]] ?? UNKNOWN;
-        nextComputed[i] = computed[bitOf[value]];
+        const bit = this.bitOf[value] ?? NO_BIT;
+        nextPlaces[i] = this.places[bit];
+        nextComputed[i] = this.computed[bit];
       } else {
         const address = expression ? this.evaluate(expression, [BigInt(cfa)]) : cfa + value;
+        const isPlace = how === SAVED.atOffset || how === SAVED.atExpression;
         nextComputed[i] = address;
-        nextPlaces[i] =
-          how === SAVED.atOffset || how === SAVED.atExpression
-            ? this.placeOf(address)
-            : address >= 0
-              ? COMPUTED
-              : UNKNOWN;
+        nextPlaces[i] = isPlace ? this.placeOf(address) : address >= 0 ? COMPUTED : UNKNOWN;
       }
     }
-    const oldSp = this.number(this.abi.roles.sp);
-    this.set(this.abi.roles.sp, cfa - (this.table.cfaBias ?? 0));
-    for (let i = 0; i < count; i++) {
-      const bit = bitOf[saved[i].register];
-      // Past an epilogue's pop, the slot lies below the copy and the register already holds its value.
-      if (!(bit >= 0) || (nextPlaces[i] === OUTSIDE_COPY && nextComputed[i] < this.stackBase)) continue;
-      places[bit] = nextPlaces[i];
-      computed[bit] = nextComputed[i];
-    }
-    return this.arrive(bitOf[rule.returnRegister], oldSp, rule.isSignalFrame);
+    return true;
   }
 
   /** Moves to the caller by the frame record, where the architecture has one. Other registers are lost. */
@@ -130,38 +160,37 @@ export class FrameState implements Machine {
     const { frameRecord } = this.table;
     if (!frameRecord) return END.noRule;
     const { sp, pc, [frameRecord.base]: baseBit } = this.abi.roles;
-    const [base, oldSp] = [this.number(baseBit), this.number(sp)];
-    if (!(base >= oldSp) || base % this.wordBytes !== 0) return END.noRule;
+    const base = this.number(baseBit, -1);
+    if (!(base >= this.sp) || base % this.wordBytes !== 0) return END.noRule;
     const nextPlace = this.placeOf(base + frameRecord.next * this.wordBytes);
     this.places.fill(UNKNOWN);
     this.set(sp, base + frameRecord.cfa * this.wordBytes);
     this.places[baseBit] = nextPlace;
     // On powerpc the stack pointer is the link, and the return address lies in the caller's frame.
     this.places[pc] = this.placeOf(
-      (baseBit === sp ? this.number(sp) : base) + frameRecord.returnAddress * this.wordBytes,
+      (baseBit === sp ? this.number(sp, -1) : base) + frameRecord.returnAddress * this.wordBytes,
     );
-    return this.arrive(pc, oldSp, false);
+    return this.arrive(pc, 1);
   }
 
   /** Moves from the kernel's signal trampoline to the code that the signal interrupted. */
   stepOutOfSignal(): number {
-    const { sp, pc } = this.abi.roles;
-    const frame = this.number(sp);
     this.table.signalFrame?.forEach((offset, bit) => {
-      this.places[bit] = this.placeOf(frame + offset);
+      this.places[bit] = this.placeOf(this.sp + offset);
     });
-    return this.arrive(pc, frame, true);
+    return this.arrive(this.pcBit, 0);
   }
 
-  private arrive(returnBit: number, oldSp: number, isInterrupted: boolean): number {
+  private arrive(returnBit: number, pastCall: number): number {
     const pc = this.number(returnBit, this.highMask);
     if (!(pc >= 0)) return this.places[returnBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
     if (pc === 0) return END.complete;
-    const sp = this.number(this.abi.roles.sp);
-    if (!isInterrupted && (sp < oldSp || (sp === oldSp && pc === this.pc))) return END.noRule;
+    const sp = this.number(this.spBit, -1);
+    if (pastCall === 1 && (sp < this.sp || (sp === this.sp && pc === this.pc))) return END.noRule;
     this.pc = pc;
-    this.isInterrupted = isInterrupted;
-    this.set(this.abi.roles.pc, pc);
+    this.sp = sp;
+    this.pastCall = pastCall;
+    this.set(this.pcBit, pc);
     return STEPPED;
   }
 
@@ -171,12 +200,15 @@ export class FrameState implements Machine {
   }
 
   /** NaN where the register is not known. */
-  private number(bit: number, highMask = -1): number {
+  private number(bit: number, highMask: number): number {
     const place = this.places[bit];
-    if (!(place >= 0)) return place === COMPUTED ? this.computed[bit] : Number.NaN;
-    const { cursor } = this;
-    if (this.wordBytes === 4) return cursor.view.getUint32(place, this.little);
-    return ((cursor.high(place) & highMask) >>> 0) * 2 ** 32 + cursor.low(place);
+    if (place < 0) return place === COMPUTED ? this.computed[bit] : Number.NaN;
+    const { view, lowHalf } = this.cursor;
+    const little = lowHalf === 0;
+    if (this.wordBytes === 4) return view.getUint32(place, little);
+    return (
+      ((view.getInt32(place + 4 - lowHalf, little) & highMask) >>> 0) * TWO_32 + view.getUint32(place + lowHalf, little)
+    );
   }
 
   private placeOf(address: number): number {
