@@ -11,6 +11,10 @@ export class TripleInterner {
   /** Open addressing; a slot holds id + 1. */
   private slots = new Int32Array(512);
 
+  get capacity(): number {
+    return this.words.length / 3;
+  }
+
   intern(a: number, b: number, c: number): number {
     const slot = this.slotOf(a | 0, b | 0, c | 0);
     const id = this.slots[slot] - 1;
@@ -24,6 +28,11 @@ export class TripleInterner {
       const present = 0 - has[i];
       ids[i] = this.intern((ids[i] << 1) | has[i], low[i] & present, high[i] & present);
     }
+  }
+
+  /** Spares the table from growing in steps, where its final size can be foreseen. */
+  expect(count: number): void {
+    if (count > this.capacity) this.resize(count);
   }
 
   /** The triple's id, or -1. */
@@ -60,15 +69,15 @@ export class TripleInterner {
     this.words[3 * id + 1] = b;
     this.words[3 * id + 2] = c;
     this.slots[slot] = id + 1;
-    if (3 * this.count === this.words.length) this.grow();
+    // Moving every entry costs more than room that stays untouched.
+    if (3 * this.count === this.words.length) this.resize(this.count * (this.count < 2 ** 22 ? 3 : 1.5));
     return id;
   }
 
-  private grow(): void {
-    // Moving every entry costs more than room that stays untouched.
-    const factor = this.count < 2 ** 22 ? 4 : 2;
-    const words = resized(this.words, this.words.length * factor);
-    const slots = new Int32Array(this.slots.length * factor);
+  /** Makes room for at least this many triples, with at most 0.6 of the slots in use. */
+  private resize(capacity: number): void {
+    const slots = new Int32Array(2 ** Math.ceil(Math.log2(capacity / 0.6)));
+    const words = resized(this.words, 3 * Math.floor(0.6 * slots.length));
     const mask = slots.length - 1;
     for (let id = 0; id < this.count; id++) {
       let slot = hash(words[3 * id], words[3 * id + 1], words[3 * id + 2]) & mask;

@@ -50,6 +50,9 @@ export class Tally {
   }
 }
 
+/** From here on, groups are expected to keep coming at the same rate. */
+const MANY_GROUPS = 2 ** 15;
+
 /** Rows grouped by the values of some expressions. */
 export class Groups {
   readonly tally = new Tally(256);
@@ -78,7 +81,10 @@ export class Groups {
       ids.fill(0);
       for (const { node, lane, level } of steps) {
         const { low, high, has } = wordsOf(node, batch, lane);
+        const before = level.count;
         level.refine(ids, low, high, has, batch.rows.length);
+        if (before < MANY_GROUPS && level.count >= MANY_GROUPS)
+          level.expect((level.count * rows.length) / (batch.start + batch.rows.length));
       }
       groups.add(analysis.recording, batch.rows, ids);
     });
@@ -121,8 +127,8 @@ export class Groups {
   }
 
   private add({ weights, samples }: Recording, rows: Uint32Array, ids: Uint32Array): void {
-    this.tally.reserve(this.count);
-    this.examples = withRoom(this.examples, this.count);
+    this.tally.reserve(this.last.capacity);
+    this.examples = withRoom(this.examples, this.last.capacity);
     const { examples } = this;
     const { samples: counts, weights: sums } = this.tally;
     // Below this, the next batch of 32-bit periods cannot take a sum past 2^53.

@@ -1,5 +1,5 @@
 import { orderByNumbers } from '../columns/sort';
-import { type ByteSource, readAhead, type Spare, takeBuffer, viewOf } from '../io/source';
+import { type ByteSource, type Range, readAhead, type Spare, takeBuffer, viewOf } from '../io/source';
 import type { SampleColumns } from './sampleColumns';
 
 /** Each source has a range of positions of its own, as large as the limit on a file. Links store these positions. */
@@ -11,6 +11,12 @@ export interface RecordGroup {
   readonly rows: Uint32Array;
   readonly view: DataView;
   readonly offsets: Uint32Array;
+}
+
+/** `range` is set where the rows ascend and one read serves them all. */
+interface Part {
+  readonly rows: Uint32Array;
+  readonly range?: Range;
 }
 
 interface Span {
@@ -34,7 +40,9 @@ export class RecordStore {
 
   /** The records of `rows`, which may be in any order. A group is valid until the next is asked for. */
   groups(rows: Uint32Array): AsyncGenerator<RecordGroup> {
-    return readAhead(this.split(rows), (part, spare) => this.load(part, spare));
+    return readAhead(this.split(rows), ({ rows: part, range }, spare) =>
+      range ? this.loadRange(part, range, spare) : this.loadScattered(part, spare),
+    );
   }
 
   private sourceAt(position: number): ByteSource {
@@ -42,40 +50,55 @@ export class RecordStore {
   }
 
   /** Cuts the rows so that each part, with the gaps that are read through, is about one chunk. */
-  private *split(rows: Uint32Array): Generator<Uint32Array> {
-    const { position, size } = this.samples;
-    for (let from = 0, to = 0; from < rows.length; from = to) {
-      const { chunkSize, seekCost } = this.sourceAt(position[rows[from]]);
-      const last = Math.min(rows.length, from + MAX_GROUP_ROWS);
-      for (let bytes = 0, reached = position[rows[from]]; to < last && bytes < chunkSize; to++) {
-        const row = rows[to];
-        const gap = position[row] - reached;
-        bytes += size[row] + (gap > 0 && gap <= seekCost ? gap : 0);
-        reached = position[row] + size[row];
-      }
-      yield rows.subarray(from, to);
+  private *split(rows: Uint32Array): Generator<Part> {
+    for (let from = 0; from < rows.length; ) {
+      const part = this.firstPart(rows.subarray(from, from + MAX_GROUP_ROWS));
+      from += part.rows.length;
+      yield part;
     }
   }
 
-  private async load(rows: Uint32Array, spare: Spare): Promise<RecordGroup> {
+  private firstPart(rows: Uint32Array): Part {
+    const { position, size } = this.samples;
+    const start = position[rows[0]];
+    const { chunkSize, seekCost } = this.sourceAt(start);
+    let count = 0;
+    let reached = start;
+    let jumps = 0;
+    for (let bytes = 0; count < rows.length && bytes < chunkSize; count++) {
+      const row = rows[count];
+      const gap = position[row] - reached;
+      if (gap >= 0 && gap <= seekCost) bytes += gap;
+      else jumps++;
+      bytes += size[row];
+      reached = position[row] + size[row];
+    }
+    return {
+      rows: rows.subarray(0, count),
+      range: jumps === 0 ? { position: start, length: reached - start } : undefined,
+    };
+  }
+
+  private async loadRange(rows: Uint32Array, { position: start, length }: Range, spare: Spare): Promise<RecordGroup> {
+    const bytes = await this.sourceAt(start).read(start % REGION_BYTES, length, spare);
+    return { rows, view: viewOf(bytes), offsets: offsetsFrom(start, rows, this.samples.position) };
+  }
+
+  private async loadScattered(rows: Uint32Array, spare: Spare): Promise<RecordGroup> {
     const { position, size } = this.samples;
     const positions = new Float64Array(rows.length);
-    let isAscending = true;
     let total = 0;
     for (let i = 0; i < rows.length; i++) {
       positions[i] = position[rows[i]];
       total += size[rows[i]];
-      if (positions[i] < positions[i - 1]) isAscending = false;
     }
-    const order = isAscending ? undefined : orderByNumbers(positions);
+    const order = orderByNumbers(positions);
     const spans = this.spansOf(rows, positions, order);
+    if (spans.length === 1)
+      return this.loadRange(rows, { position: spans[0].start, length: spans[0].end - spans[0].start }, spare);
     const offsets = new Uint32Array(rows.length);
     const read = ({ start, end }: Span, into?: Spare): Promise<Uint8Array> =>
       this.sourceAt(start).read(start % REGION_BYTES, end - start, into);
-    if (spans.length === 1) {
-      for (let i = 0; i < rows.length; i++) offsets[i] = positions[i] - spans[0].start;
-      return { rows, view: viewOf(await read(spans[0], spare)), offsets };
-    }
     const packed = new Uint8Array(takeBuffer(total, spare));
     let filled = 0;
     for await (const [span, bytes] of readAhead(spans, async (each, into) => [each, await read(each, into)] as const)) {
@@ -84,7 +107,7 @@ export class RecordStore {
       let runEnd = 0;
       const flush = (): void => packed.set(bytes.subarray(runStart, runEnd), filled - (runEnd - runStart));
       for (let k = span.from; k < span.to; k++) {
-        const i = order ? order[k] : k;
+        const i = order[k];
         const at = positions[i] - span.start;
         if (at !== runEnd) {
           flush();
@@ -100,13 +123,13 @@ export class RecordStore {
   }
 
   /** Merges records that lie closer than a seek costs. */
-  private spansOf(rows: Uint32Array, positions: Float64Array, order?: Uint32Array): Span[] {
+  private spansOf(rows: Uint32Array, positions: Float64Array, order: Uint32Array): Span[] {
     const spans: Span[] = [];
     let span: Span | undefined;
     let seekCost = 0;
     let limit = 0;
     for (let k = 0; k < rows.length; k++) {
-      const i = order ? order[k] : k;
+      const i = order[k];
       const start = positions[i];
       if (!span || start - span.end > seekCost || start > limit) {
         span = { start, end: start, from: k, to: k };
@@ -120,4 +143,10 @@ export class RecordStore {
     }
     return spans;
   }
+}
+
+function offsetsFrom(start: number, rows: Uint32Array, position: Float64Array): Uint32Array {
+  const offsets = new Uint32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) offsets[i] = position[rows[i]] - start;
+  return offsets;
 }

@@ -24,8 +24,6 @@ const OUTSIDE_COPY = -3;
 const NO_BIT = 64;
 /** Farther from the stack copy than any slot of a frame reaches. */
 const FAR = 1 << 29;
-/** Deeper than this, a stack copy is mostly of no use to the unwinder. */
-const PREFETCHED_BYTES = 8192;
 
 /**
  * The registers of one frame while a stack is unwound, by mask bit. A register is held as the place in the sample
@@ -77,11 +75,13 @@ export class FrameState implements Machine {
     this.cursor = cursor;
     this.places.fill(UNKNOWN);
     for (let i = 0; i < bits.length; i++) this.places[bits[i]] = valuesAt + 8 * i + narrowing;
+    // Most of a copy is of no use, and this stack is likely as deep as the last.
+    const depth = Math.min(cursor.stackLength, this.sp - this.stackBase) | 0;
+    prefetch(cursor.view, cursor.stackAt, cursor.stackAt + depth);
     this.pc = this.number(this.pcBit, -1);
     this.sp = this.number(this.spBit, -1);
     this.stackBase = this.sp;
     this.pastCall = 0;
-    prefetch(cursor.view, cursor.stackAt, cursor.stackAt + Math.min(cursor.stackLength, PREFETCHED_BYTES));
     return this.pc >= 0 && this.sp >= 0;
   }
 
