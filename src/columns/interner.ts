@@ -21,12 +21,16 @@ export class TripleInterner {
     return id >= 0 ? id : this.add(slot, a, b, c);
   }
 
-  /** Splits groups by a value: each of `ids` becomes the id of (2 × id + has, low, high), with an absent value as 0. */
-  refine(ids: Uint32Array, low: Uint32Array, high: Uint32Array, has: Uint8Array, count: number): void {
-    if (this.count > CACHED_TRIPLES) this.prefetch(ids, low, high, has, count);
+  /** Replaces each `a[i]` by the id of its triple. */
+  internAll(a: Uint32Array, b: Uint32Array, c: Uint32Array, count: number): void {
+    // Room first, so that the loop can hold on to the arrays.
+    if (this.count + count >= this.capacity) this.grow(this.count + count + 1);
+    if (this.count > CACHED_TRIPLES) this.prefetch(a, b, c, count);
+    const { slots, words } = this;
+    const mask = slots.length - 1;
     for (let i = 0; i < count; i++) {
-      const present = 0 - has[i];
-      ids[i] = this.intern((ids[i] << 1) | has[i], low[i] & present, high[i] & present);
+      const slot = findSlot(slots, words, mask, a[i] | 0, b[i] | 0, c[i] | 0);
+      a[i] = slots[slot] === 0 ? this.add(slot, a[i] | 0, b[i] | 0, c[i] | 0) : slots[slot] - 1;
     }
   }
 
@@ -46,21 +50,16 @@ export class TripleInterner {
   }
 
   /** In a large table each lookup waits for memory. These reads all go out at once, and the lookups then find them. */
-  private prefetch(ids: Uint32Array, low: Uint32Array, high: Uint32Array, has: Uint8Array, count: number): void {
-    const { slots } = this;
+  private prefetch(a: Uint32Array, b: Uint32Array, c: Uint32Array, count: number): void {
+    const { slots, words } = this;
     const mask = slots.length - 1;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum |= slots[hash((ids[i] << 1) | has[i], low[i] | 0, high[i] | 0) & mask];
+    for (let i = 0; i < count; i++) sum |= words[3 * slots[hash(a[i] | 0, b[i] | 0, c[i] | 0) & mask]];
     keepRead(sum);
   }
 
   private slotOf(a: number, b: number, c: number): number {
-    const { slots, words } = this;
-    const mask = slots.length - 1;
-    for (let slot = hash(a, b, c) & mask; ; slot = (slot + 1) & mask) {
-      const at = 3 * (slots[slot] - 1);
-      if (at < 0 || (words[at] === a && words[at + 1] === b && words[at + 2] === c)) return slot;
-    }
+    return findSlot(this.slots, this.words, this.slots.length - 1, a, b, c);
   }
 
   private add(slot: number, a: number, b: number, c: number): number {
@@ -69,9 +68,13 @@ export class TripleInterner {
     this.words[3 * id + 1] = b;
     this.words[3 * id + 2] = c;
     this.slots[slot] = id + 1;
-    // Moving every entry costs more than room that stays untouched.
-    if (3 * this.count === this.words.length) this.resize(this.count * (this.count < 2 ** 22 ? 3 : 1.5));
+    if (3 * this.count === this.words.length) this.grow(this.count);
     return id;
+  }
+
+  /** Moving every entry costs more than room that stays untouched. */
+  private grow(count: number): void {
+    this.resize(count * (count < 2 ** 22 ? 3 : 1.5));
   }
 
   /** Makes room for at least this many triples, with at most 0.6 of the slots in use. */
@@ -86,6 +89,13 @@ export class TripleInterner {
     }
     this.words = words;
     this.slots = slots;
+  }
+}
+
+function findSlot(slots: Int32Array, words: Int32Array, mask: number, a: number, b: number, c: number): number {
+  for (let slot = hash(a, b, c) & mask; ; slot = (slot + 1) & mask) {
+    const at = 3 * (slots[slot] - 1);
+    if (at < 0 || (words[at] === a && words[at + 1] === b && words[at + 2] === c)) return slot;
   }
 }
 

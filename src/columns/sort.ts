@@ -1,4 +1,4 @@
-import { partitionPoint, sequence } from './arrays';
+import { partitionPoint, sequence, withRoom } from './arrays';
 
 const SHORTEST_MEAN_RUN = 256;
 const DIGIT_BITS = 11;
@@ -8,10 +8,14 @@ const BUCKETS = 1 << DIGIT_BITS;
  * The indices 0…count-1 in stable ascending order of their unsigned 64-bit keys.
  * Long ascending runs, such as the buffers of each CPU, are merged. Otherwise it is a radix sort that skips the bits in which all keys agree.
  */
-export function orderByKeys(low: Uint32Array, high: Uint32Array, count: number): Uint32Array {
+export function orderByKeys(
+  low: Uint32Array,
+  high: Uint32Array,
+  count: number,
+  runEnds = ascendingRuns(low, high, count, count / SHORTEST_MEAN_RUN),
+): Uint32Array {
   let order = sequence(count);
-  const runStarts = ascendingRuns(low, high, count);
-  if (runStarts) return mergeRuns(order, runStarts, low, high);
+  if (runEnds.length <= Math.max(1, count / SHORTEST_MEAN_RUN)) return mergeRuns(order, [0, ...runEnds], low, high);
   let nextOrder: Uint32Array = new Uint32Array(count);
   let keys = new Uint32Array(count);
   let nextKeys = new Uint32Array(count);
@@ -27,30 +31,60 @@ export function orderByKeys(low: Uint32Array, high: Uint32Array, count: number):
   return order;
 }
 
-/** Where each run starts, and the end; undefined if the runs are too short to be of use. */
-function ascendingRuns(low: Uint32Array, high: Uint32Array, count: number): number[] | undefined {
-  const starts = [0];
-  for (let i = 1; i < count; i++) {
-    const isDescent = high[i] < high[i - 1] || (high[i] === high[i - 1] && low[i] < low[i - 1]);
-    if (isDescent && starts.push(i) > count / SHORTEST_MEAN_RUN) return undefined;
+/** Where each run of ascending keys ends. It gives up after more than `limit` runs. */
+export function ascendingRuns(low: Uint32Array, high: Uint32Array, count: number, limit = Infinity): Uint32Array {
+  let ends = new Uint32Array(64);
+  let runs = 0;
+  for (let end = 0; end < count && runs <= limit + 1; runs++) {
+    end = runEnd(low, high, end, count);
+    ends = withRoom(ends, runs + 1);
+    ends[runs] = end;
   }
-  return [...starts, count];
+  return ends.subarray(0, runs);
+}
+
+function runEnd(low: Uint32Array, high: Uint32Array, start: number, count: number): number {
+  let i = start + 1;
+  while (i < count && (high[i] === high[i - 1] ? low[i] >= low[i - 1] : high[i] > high[i - 1])) i++;
+  return i;
 }
 
 function mergeRuns(order: Uint32Array, runStarts: number[], low: Uint32Array, high: Uint32Array): Uint32Array {
   const isBelow = (a: number, b: number): boolean => high[a] < high[b] || (high[a] === high[b] && low[a] < low[b]);
   const last = runStarts.length - 1;
+  let left = new Uint32Array();
   for (let width = 1; width < last; width *= 2) {
     for (let run = 0; run + width < last; run += 2 * width) {
       const [start, middle, end] = [runStarts[run], runStarts[run + width], runStarts[Math.min(last, run + 2 * width)]];
       // Only the part of the left run that overlaps the right one moves.
-      let to = start + partitionPoint(middle - start, (i) => !isBelow(order[middle], order[start + i]));
-      const left = order.slice(to, middle);
-      for (let from = 0, right = middle; from < left.length; )
-        order[to++] = right < end && isBelow(order[right], left[from]) ? order[right++] : left[from++];
+      const to = start + partitionPoint(middle - start, (i) => !isBelow(order[middle], order[start + i]));
+      left = withRoom(left, middle - to);
+      left.set(order.subarray(to, middle));
+      merge(order, left, to, middle, end, low, high);
     }
   }
   return order;
+}
+
+/** `left` is a copy of `order` from `start` to `middle`. */
+function merge(
+  order: Uint32Array,
+  left: Uint32Array,
+  start: number,
+  middle: number,
+  end: number,
+  low: Uint32Array,
+  high: Uint32Array,
+): void {
+  let to = start;
+  let from = 0;
+  for (let right = middle; to < right && right < end; to++) {
+    const a = order[right];
+    const b = left[from];
+    if (high[a] === high[b] ? low[a] < low[b] : high[a] < high[b]) order[to] = order[right++];
+    else order[to] = left[from++];
+  }
+  order.set(left.subarray(from, middle - start), to);
 }
 
 /** Returns the bits that differ between keys. */

@@ -20,7 +20,7 @@ export interface RecordSink {
 }
 
 /** Few enough that a run is still in the processor's cache when it is indexed. */
-const RUN_SAMPLES = 256;
+export const RUN_SAMPLES = 256;
 const HEADER_BYTES = 8;
 /** Enough of any record to tell its whole length. */
 const PEEK_BYTES = 16;

@@ -79,11 +79,12 @@ export const MISC = {
 
 /** Call chain entries from -4095 up are markers, which set the mode of what follows. */
 export const LOWEST_MARKER = -4095;
+export const KERNEL_MARKER = -128;
 export const USER_MARKER = -512;
 export const DEFERRED_MARKER = -640;
 export const MARKER_MODES = new Map<number, number>([
   [-32, MODE.hypervisor],
-  [-128, MODE.kernel],
+  [KERNEL_MARKER, MODE.kernel],
   [USER_MARKER, MODE.user],
   [-2048, MODE.guestKernel],
   [-2176, MODE.guestKernel],

@@ -72,7 +72,7 @@ async function useFully(analysis, label?: string) {
   const { rows } = await ask('page', { columns: defaultColumns.slice(0, 10), start: 0, count: 9 });
   for (const name of rows.length > 0 ? ['sampleDetail', 'instructionsAround'] : [])
     await ask(name, { key: rows.at(-1).key });
-  await ask('timeline', { span: [0, analysis.recording.duration], buckets: 9, by: 'tid' });
+  await ask('timeline', { span: [0, analysis.recording.times.duration], buckets: 9, by: 'tid' });
   if (label) await ask('annotate', { label });
 }
 

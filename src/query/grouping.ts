@@ -4,6 +4,7 @@ import type { Task } from '../io/task';
 import type { Recording } from '../recording/recording';
 import type { Analysis } from './analysis';
 import { type Cell, cellsOf, type Program, prepare, wordsOf } from './evaluate';
+import type { Values } from './expression/node';
 import { BATCH_ROWS } from './scan';
 
 /** How many samples, and the sum of their weights. */
@@ -76,13 +77,13 @@ export class Groups {
       Array.from({ length: node.lanes ?? 1 }, (_, lane) => ({ node, lane, level: new TripleInterner() })),
     );
     groups.levels.push(...steps.map(({ level }) => level));
-    const ids = new Uint32Array(BATCH_ROWS);
+    const [ids, low, high] = [0, 1, 2].map(() => new Uint32Array(BATCH_ROWS));
     await program.run(rows, (batch) => {
       ids.fill(0);
       for (const { node, lane, level } of steps) {
-        const { low, high, has } = wordsOf(node, batch, lane);
+        joinKeys(ids, low, high, wordsOf(node, batch, lane), batch.rows.length);
         const before = level.count;
-        level.refine(ids, low, high, has, batch.rows.length);
+        level.internAll(ids, low, high, batch.rows.length);
         if (before < MANY_GROUPS && level.count >= MANY_GROUPS)
           level.expect((level.count * rows.length) / (batch.start + batch.rows.length));
       }
@@ -144,6 +145,17 @@ export class Groups {
     this.totalWeight += total;
     if (this.periods)
       for (const [i, row] of rows.entries()) this.periods.add(ids[i], samples.periodLow[row], samples.periodHigh[row]);
+  }
+}
+
+/** Makes the triples that split groups by a value: 2 × id + has, and the value's words, which are 0 where it is absent. */
+function joinKeys(ids: Uint32Array, low: Uint32Array, high: Uint32Array, values: Values, count: number): void {
+  const { has, low: valueLow, high: valueHigh } = values;
+  for (let i = 0; i < count; i++) {
+    const present = 0 - has[i];
+    ids[i] = (ids[i] << 1) | has[i];
+    low[i] = valueLow[i] & present;
+    high[i] = valueHigh[i] & present;
   }
 }
 

@@ -1,17 +1,17 @@
 import { getOrCreate } from '../columns/arrays';
-import { orderByKeys } from '../columns/sort';
 import { hybridName, type Measure, measureOf } from '../format/eventNames';
 import { Memo, type Task } from '../io/task';
 import type { PerfEvent } from '../recording/events';
+import type { TimeIndex, TimeSpan } from '../recording/timeIndex';
 import type { Analysis } from './analysis';
 import { evaluateColumn, prepare, type ValueColumn } from './evaluate';
+import { firstInOrder, inOrder, sortRows } from './ordering';
 
 /** What drives every view. */
 export interface Selection {
   /** The label of an `EventChoice`; all events if empty. */
   readonly event: string;
-  /** Nanoseconds since the first sample, both ends included. */
-  readonly range?: readonly [number, number];
+  readonly range?: TimeSpan;
   readonly filter: string;
 }
 
@@ -75,7 +75,7 @@ export class Selector {
     const { recording } = this.analysis;
     if (range) {
       return this.byRange.get(JSON.stringify([event, filter, range]), task, async () => {
-        return rowsInside(await this.rows({ event, filter }, task), recording.bucketer(range, 1));
+        return rowsInside(recording.times, await this.rows({ event, filter }, task), range);
       });
     }
     if (filter.trim())
@@ -132,14 +132,28 @@ export class Selector {
   /** In time order, or by an expression with ties in time order and absent values last. */
   ordered(selection: Selection, sort: Sort | undefined, task: Task): Promise<Uint32Array> {
     return this.orders.get(JSON.stringify([selection, sort]), task, async () => {
-      const { timeOrder } = this.analysis.recording;
-      if (!sort && !selection.event && !selection.filter && !selection.range) return timeOrder;
-      const rows = await this.rows(selection, task);
-      const byTime = inOrder(rows, timeOrder);
+      const byTime = inOrder(
+        await this.rows(selection, task),
+        this.timeOrder(selection),
+        this.analysis.recording.count,
+      );
       return sort
-        ? sortRows(byTime, rows, await evaluateColumn(this.analysis, rows, sort.by, task), sort.descending)
+        ? sortRows(byTime, await evaluateColumn(this.analysis, byTime, sort.by, task), sort.descending)
         : byTime;
     });
+  }
+
+  /** At least the first `count` of the ordered rows. The top of the table need not wait for the order of all. */
+  async first(count: number, selection: Selection, sort: Sort | undefined, task: Task): Promise<Uint32Array> {
+    const rows = await this.rows(selection, task);
+    return (
+      (sort ? undefined : firstInOrder(rows, this.timeOrder(selection), count)) ?? this.ordered(selection, sort, task)
+    );
+  }
+
+  private timeOrder({ range }: Selection): Uint32Array {
+    const { times } = this.analysis.recording;
+    return range ? times.orderWithin(range) : times.order;
   }
 
   private ofChoice(rows: Uint32Array, choice: EventChoice | undefined): Uint32Array {
@@ -154,69 +168,28 @@ export class Selector {
     const kept = new Uint32Array(rows.length + 1);
     let total = 0;
     await program.run(rows, (batch) => {
-      const { low } = program.nodes[0].evaluate(batch, 0);
-      let count = total;
-      for (let i = 0; i < batch.rows.length; i++) {
-        kept[count] = batch.rows[i];
-        count += low[i];
-      }
-      total = count;
+      total = keepTrue(batch.rows, program.nodes[0].evaluate(batch, 0).low, kept, total);
     });
-    return kept.slice(0, total);
+    return kept.subarray(0, total);
   }
 }
 
-function rowsInside(rows: Uint32Array, bucketOf: (row: number) => number): Uint32Array {
+/** Returns the new count of `kept`. */
+function keepTrue(rows: Uint32Array, truths: Uint32Array, kept: Uint32Array, before: number): number {
+  let count = before;
+  for (let i = 0; i < rows.length; i++) {
+    kept[count] = rows[i];
+    count += truths[i] & 1;
+  }
+  return count;
+}
+
+function rowsInside(times: TimeIndex, rows: Uint32Array, span: TimeSpan): Uint32Array {
   const kept = new Uint32Array(rows.length);
   let count = 0;
-  for (let i = 0; i < rows.length; i++) if (bucketOf(rows[i]) === 0) kept[count++] = rows[i];
+  times.forEachStretch(rows, span, 1, (_, from, to) => {
+    kept.set(rows.subarray(from, to), count);
+    count += to - from;
+  });
   return kept.subarray(0, count);
-}
-
-/** The rows in the order that `timeOrder` has them. */
-function inOrder(rows: Uint32Array, timeOrder: Uint32Array): Uint32Array {
-  if (rows.length === timeOrder.length) return timeOrder;
-  const isSelected = new Uint8Array(timeOrder.length);
-  for (let i = 0; i < rows.length; i++) isSelected[rows[i]] = 1;
-  const ordered = new Uint32Array(rows.length + 1);
-  for (let i = 0, filled = 0; i < timeOrder.length; i++) {
-    ordered[filled] = timeOrder[i];
-    filled += isSelected[timeOrder[i]];
-  }
-  return ordered.subarray(0, rows.length);
-}
-
-function sortRows(
-  byTime: Uint32Array,
-  rows: Uint32Array,
-  { node, low, high, has }: ValueColumn,
-  descending: boolean,
-): Uint32Array {
-  const places = new Uint32Array((rows.at(-1) ?? 0) + 1);
-  for (let i = 0; i < rows.length; i++) places[rows[i]] = i;
-  const strings = node.strings ?? [];
-  const ranks = new Uint32Array(strings.length);
-  for (const [rank, id] of [...strings.keys()].sort((a, b) => (strings[a] < strings[b] ? -1 : 1)).entries())
-    ranks[id] = rank;
-  const [keyLow, keyHigh, present, sorted] = [0, 1, 2, 3].map(() => new Uint32Array(byTime.length));
-  const [isFloat, isText, flip] = [node.kind === 'float', node.kind === 'text', descending ? -1 : 0];
-  const signBit = isFloat || node.signed ? 1 << 31 : 0;
-  let count = 0;
-  let absentAt = byTime.length;
-  for (let i = 0; i < byTime.length; i++) {
-    const at = places[byTime[i]];
-    if (!has[at]) {
-      sorted[--absentAt] = byTime[i];
-      continue;
-    }
-    // A negative float sorts as an integer once all its bits are flipped.
-    const negative = isFloat ? high[at] >> 31 : 0;
-    keyLow[count] = (isText ? ranks[low[at]] : low[at]) ^ negative ^ flip;
-    keyHigh[count] = high[at] ^ (negative | signBit) ^ flip;
-    present[count++] = byTime[i];
-  }
-  sorted.subarray(absentAt).reverse();
-  const order = orderByKeys(keyLow, keyHigh, count);
-  for (let i = 0; i < count; i++) sorted[i] = present[order[i]];
-  return sorted;
 }

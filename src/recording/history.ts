@@ -33,9 +33,10 @@ export class SpanCache {
 
   constructor(private readonly compute: (key: number, moment: number, validity: Validity) => number) {}
 
-  get(key: number, moment: number): number {
+  get(key: number, moment: number, outer?: Validity): number {
     const { spans } = this;
     if (!(2 * key < spans.length && moment >= spans[2 * key] && moment < spans[2 * key + 1])) this.fill(key, moment);
+    outer?.narrow(this.spans[2 * key], this.spans[2 * key + 1]);
     return this.values[key];
   }
 

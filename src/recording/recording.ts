@@ -1,7 +1,6 @@
 import { architectureNamed, architectureOfElf } from '../arch';
 import type { Architecture } from '../arch/types';
 import { sequence, TWO_32 } from '../columns/arrays';
-import { orderByKeys } from '../columns/sort';
 import type { Features } from '../format/features';
 import type { FileHeader } from '../format/header';
 import type { Problems } from '../format/problems';
@@ -10,7 +9,6 @@ import type { SampleCursor } from '../format/sampleCursor';
 import { FileChangedError } from '../io/errors';
 import type { ByteSource } from '../io/source';
 import type { Library } from '../symbols/library';
-import { joinWords } from '../values/format';
 import { AddressSpaces } from './addressSpaces';
 import type { PerfEvent } from './events';
 import { SpanCache, ThreadNames, type TimedChange } from './history';
@@ -18,6 +16,7 @@ import type { RecordReader } from './recordReader';
 import type { RecordGroup, RecordStore } from './recordStore';
 import type { ContextTable, SampleColumns } from './sampleColumns';
 import type { Sideband, Stamp } from './sideband';
+import { TimeIndex } from './timeIndex';
 import type { TraceTable } from './traces';
 
 export interface RecordingParts {
@@ -46,16 +45,11 @@ export class Recording {
   /** As the file names it. */
   readonly architecture?: Architecture;
   readonly hasTimes: boolean;
-  readonly startTime: bigint;
-  /** From the first sample to the last, in nanoseconds. */
-  readonly duration: number;
-  private readonly startLow: number;
-  private readonly startHigh: number;
+  readonly times: TimeIndex;
   /** Whether task and mapping records carry times. If not, they take effect in file order. */
   private readonly isTimed: boolean;
   private readonly cursors: SampleCursor[];
   private readonly comms: SpanCache;
-  private order?: Uint32Array;
   private everyRow?: Uint32Array;
   private weightColumn?: Uint32Array | Float64Array;
 
@@ -72,11 +66,7 @@ export class Recording {
     );
     this.hasTimes = this.cursors.some((cursor) => cursor.timeOffset > 0);
     this.isTimed = this.hasTimes && this.events[0].attr.flags.has('sample_id_all');
-    const [first, last] = timeBounds(this.samples);
-    this.startLow = this.samples.timeLow[first] ?? 0;
-    this.startHigh = this.samples.timeHigh[first] ?? 0;
-    this.startTime = joinWords(this.startLow, this.startHigh);
-    this.duration = this.count > 0 ? this.elapsed(last) : 0;
+    this.times = new TimeIndex(this.samples);
 
     const changes = this.sideband.changes
       .map((change): TimedChange => ({ moment: this.momentOfRecord(change), change }))
@@ -111,40 +101,14 @@ export class Recording {
     return this.weightColumn;
   }
 
-  /** Every row by time; equal times keep file order. */
-  get timeOrder(): Uint32Array {
-    this.order ??= orderByKeys(this.samples.timeLow, this.samples.timeHigh, this.count);
-    return this.order;
-  }
-
-  /** Nanoseconds since the first sample. */
-  elapsed(row: number): number {
-    return (this.samples.timeHigh[row] - this.startHigh) * TWO_32 + (this.samples.timeLow[row] - this.startLow);
-  }
-
-  /** A function that gives a row's place among equal parts of a span of elapsed time, or -1 outside it. */
-  bucketer([from, to]: readonly [number, number], buckets: number): (row: number) => number {
-    const { timeLow, timeHigh } = this.samples;
-    const [startHigh, offset, length, scale] = [
-      this.startHigh,
-      this.startLow + from,
-      to - from,
-      buckets / (to - from + 1),
-    ];
-    return (row) => {
-      const elapsed = (timeHigh[row] - startHigh) * TWO_32 + timeLow[row] - offset;
-      return elapsed >= 0 && elapsed <= length ? Math.min(buckets - 1, (elapsed * scale) | 0) : -1;
-    };
-  }
-
   elapsedOfRecord({ time, rowsBefore }: Stamp): number {
-    if (time !== undefined) return Number(time - this.startTime);
-    return rowsBefore > 0 ? this.elapsed(rowsBefore - 1) + 1 : -Number(this.startTime);
+    if (time !== undefined) return Number(time - this.times.start);
+    return rowsBefore > 0 ? this.times.elapsed(rowsBefore - 1) + 1 : -Number(this.times.start);
   }
 
   /** A sample's place among the task and mapping records. */
   moment(row: number): number {
-    return this.isTimed === true ? this.elapsed(row) : row;
+    return this.isTimed === true ? this.times.elapsed(row) : row;
   }
 
   /** An index into `threadNames.names`. */
@@ -172,23 +136,6 @@ export class Recording {
   private momentOfRecord(stamp: Stamp): number {
     return this.isTimed ? this.elapsedOfRecord(stamp) : stamp.rowsBefore;
   }
-}
-
-/** The rows with the earliest and the latest time. */
-function timeBounds({ timeLow, timeHigh, count }: SampleColumns): [number, number] {
-  const bounds: [number, number] = [0, 0];
-  let [least, greatest] = [0, 0];
-  for (let row = 1, firstLow = timeLow[0], firstHigh = timeHigh[0]; row < count; row++) {
-    const time = (timeHigh[row] - firstHigh) * TWO_32 + (timeLow[row] - firstLow);
-    if (time < least) {
-      least = time;
-      bounds[0] = row;
-    } else if (time > greatest) {
-      greatest = time;
-      bounds[1] = row;
-    }
-  }
-  return bounds;
 }
 
 /** Nearly always the low words of the periods serve as they are. */

@@ -3,7 +3,7 @@ import { TripleInterner } from '../columns/interner';
 import { BRANCH_FORMAT, READ_FORMAT } from '../format/attr';
 import { ABI_SIMD, type DumpCursor } from '../format/dumpCursor';
 import type { Features } from '../format/features';
-import type { SampleRun } from '../format/framer';
+import { RUN_SAMPLES, type SampleRun } from '../format/framer';
 import { expandStackId } from '../format/hiperfStacks';
 import { USER_MARKER } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
@@ -24,8 +24,10 @@ export class SampleIndexer {
   private readonly counters = new TripleInterner();
   /** The last value of each counter, as low and high words. */
   private counterValues = new Uint32Array(64);
-  /** Of the records that are being added: where each starts. */
-  private starts = new Int32Array();
+  /** Of the records that are being added. */
+  private readonly starts = new Int32Array(RUN_SAMPLES);
+  private readonly ipLow = new Uint32Array(RUN_SAMPLES);
+  private readonly ipHigh = new Uint32Array(RUN_SAMPLES);
 
   constructor(
     private readonly events: EventTable,
@@ -39,7 +41,6 @@ export class SampleIndexer {
     const { all } = this.events;
     const idOffset = all.length > 1 ? all[0].cursor.idOffset : 0;
     this.recordCount += count;
-    this.starts = withRoom(this.starts, count);
     for (let from = 0, to = 0; from < count; from = to) {
       const event = idOffset ? this.eventOf(run, from) : all[0];
       to = idOffset ? from + 1 : count;
@@ -73,6 +74,7 @@ export class SampleIndexer {
     const first = samples.count;
     const count = this.locateRows(event, run, from, to);
     this.fillContexts(event, run.view, first, count);
+    this.fillTraces(cursor, first, count);
     const { timeLow, timeHigh, periodLow, periodHigh } = samples;
     if (cursor.timeOffset) copyField(cursor, cursor.timeOffset, starts, count, timeLow, timeHigh, first);
     // A sample without a time keeps its place after the one before it.
@@ -85,7 +87,7 @@ export class SampleIndexer {
     return count;
   }
 
-  /** Fills the columns that depend on a record's varying parts. */
+  /** Fills the columns that depend on a record's varying parts. For now, `trace` takes the chain. */
   private locateRows({ cursor, shapes }: PerfEvent, run: SampleRun, from: number, to: number): number {
     const { position, size, trace, count: first } = this.samples;
     const { view, starts, position: base } = run;
@@ -103,10 +105,18 @@ export class SampleIndexer {
       noteShape(user, shapes.user);
       position[first + count] = base + start;
       size[first + count] = length;
-      trace[first + count] = this.traceOf(cursor);
+      trace[first + count] = this.chainOf(cursor);
       kept[count++] = start;
     }
     return count;
+  }
+
+  private fillTraces(cursor: SampleCursor, first: number, count: number): void {
+    const { ipLow, ipHigh } = this;
+    ipHigh.fill(0, 0, count);
+    if (cursor.ipOffset) copyField(cursor, cursor.ipOffset, this.starts, count, ipLow, ipHigh, 0);
+    else ipLow.fill(0, 0, count);
+    this.traces.internAll(this.samples.trace.subarray(first), ipLow, ipHigh, count);
   }
 
   private fillContexts({ cursor, index }: PerfEvent, view: DataView, first: number, count: number): void {
@@ -159,21 +169,21 @@ export class SampleIndexer {
     }
   }
 
-  private traceOf(cursor: SampleCursor): number {
+  private chainOf(cursor: SampleCursor): number {
     const { view, start, tidOffset, little } = cursor;
     const pid = tidOffset ? view.getInt32(start + tidOffset, little) : -1;
     const isElsewhere =
       cursor.stackIdAt >= 0 || (cursor.branchCount > 0 && cursor.attr.branchFormat & BRANCH_FORMAT.callStack);
-    if (isElsewhere && this.keepsChains) return this.traceFromElsewhere(cursor, pid);
+    if (isElsewhere && this.keepsChains) return this.internFromElsewhere(cursor, pid);
     const tid = !cursor.defersChain ? 0 : tidOffset ? view.getInt32(start + tidOffset + 4, little) : -1;
-    return this.traces.intern(cursor, pid, tid, view, cursor.chainAt, this.keepsChains ? cursor.chainLength : 0);
+    return this.traces.chains.intern(cursor, pid, tid, view, cursor.chainAt, this.keepsChains ? cursor.chainLength : 0);
   }
 
-  private traceFromElsewhere(cursor: SampleCursor, pid: number): number {
+  private internFromElsewhere(cursor: SampleCursor, pid: number): number {
     const chain = this.chainFromElsewhere(cursor, pid);
     const view = new DataView(new ArrayBuffer(8 * chain.length));
     for (let i = 0; i < chain.length; i++) view.setBigUint64(8 * i, chain[i], cursor.little);
-    return this.traces.intern(cursor, pid, 0, view, 0, chain.length);
+    return this.traces.chains.intern(cursor, pid, 0, view, 0, chain.length);
   }
 
   /** hiperf keeps chains in a table, and with `--call-graph lbr` the user part is in the branch stack. */

@@ -12,6 +12,7 @@ export const EMPTY_STACK = 0;
 export class Stacks {
   private readonly nodes = new TripleInterner();
   private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
+  private readonly byChain = new SpanCache((chain, moment, validity) => this.ofChain(chain, moment, validity));
   /** The stacks along the last one that was built, from the root. The next mostly starts with the same frames. */
   private path = new Uint32Array(256);
   private chainFrames = new Uint32Array(256);
@@ -66,37 +67,48 @@ export class Stacks {
   }
 
   ofTrace(trace: number, moment: number, validity: Validity): number {
-    const count = this.addFrames(0, trace, this.recording.traces.chain(trace), MODE.unknown, moment, validity);
+    const { traces } = this.recording;
+    const chain = traces.chain(trace);
+    const stack = this.byChain.get(chain, moment, validity);
+    return traces.chains.startsAtIp(chain) ? this.push(stack, this.locations.ofTrace(trace, moment, validity)) : stack;
+  }
+
+  private ofChain(chain: number, moment: number, validity: Validity): number {
+    const { chains } = this.recording.traces;
+    const mode = chains.startsAtIp(chain) ? chains.mode(chain) : MODE.unknown;
+    const count = this.addFrames(0, chain, chains.entries(chain), mode, moment, validity);
     return this.of(this.chainFrames, count);
   }
 
   /** Puts a chain's locations in `chainFrames` from `first` on, and returns where they end. */
   private addFrames(
     first: number,
-    trace: number,
-    chain: Int32Array,
+    chain: number,
+    entries: Int32Array,
     firstMode: number,
     moment: number,
     validity: Validity,
+    isDeferredPart = false,
   ): number {
-    const { traces, sideband } = this.recording;
-    const pid = traces.pid(trace);
-    const isKernelSample = traces.mode(trace) === MODE.kernel;
-    this.chainFrames = withRoom(this.chainFrames, first + chain.length);
+    const { sideband } = this.recording;
+    const { chains } = this.recording.traces;
+    const pid = chains.pid(chain);
+    const isKernelSample = chains.mode(chain) === MODE.kernel;
+    this.chainFrames = withRoom(this.chainFrames, first + entries.length);
     let count = first;
-    for (let at = 0, mode = firstMode; at < chain.length; at += 2) {
-      const low = chain[at];
-      const high = chain[at + 1];
+    for (let at = 0, mode = firstMode; at < entries.length; at += 2) {
+      const low = entries[at];
+      const high = entries[at + 1];
       if (high !== -1 || low < LOWEST_MARKER || low >= 0) {
         // hiperf's stack tables keep no markers, so there the top bit tells the kernel's frames.
         const space = spaceOf(pid, mode === MODE.unknown && high < 0 ? MODE.kernel : mode, isKernelSample);
         this.chainFrames[count++] = this.locations.at(space, low, high, moment, validity);
       } else if (low === DEFERRED_MARKER) {
         const userPart =
-          sideband.deferredChains.get(deferredKey(traces.tid(trace), chain[at + 2], chain[at + 3])) ??
-          sideband.deferredChains.get(deferredKey(-1, chain[at + 2], chain[at + 3]));
-        return userPart && firstMode !== MODE.user
-          ? this.addFrames(count, trace, userPart, MODE.user, moment, validity)
+          sideband.deferredChains.get(deferredKey(chains.tid(chain), entries[at + 2], entries[at + 3])) ??
+          sideband.deferredChains.get(deferredKey(-1, entries[at + 2], entries[at + 3]));
+        return userPart && !isDeferredPart
+          ? this.addFrames(count, chain, userPart, MODE.user, moment, validity, true)
           : count;
       } else {
         mode = MARKER_MODES.get(low) ?? mode;

@@ -2,7 +2,7 @@ import { withRoom } from '../../columns/arrays';
 import { popcount32 } from '../../values/format';
 import { DOUBLE, roundToFormat } from '../../values/lanes';
 import { BATCH_ROWS } from '../scan';
-import { asBool, asFloat, constantNode, makeNode, markPresent, type Node } from './node';
+import { asBool, asFloat, constantNode, makeNode, markPresent, type Node, type Values } from './node';
 
 const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
 
@@ -30,28 +30,47 @@ export function compareNumbers(outcomes: number, leftNode: Node, rightNode: Node
   const lanes = left.lanes ?? right.lanes;
   const isFloat = left.kind === 'float' || right.kind === 'float';
   const [first, second] = isFloat ? [asFloat(left), asFloat(right)] : [left, right];
-  // Flipping the top bit makes unsigned order that of signed words.
-  const flip = left.signed || right.signed ? 0 : 1 << 31;
+  // Flipping the top bit makes signed order that of unsigned words.
+  const flip = left.signed || right.signed ? 1 << 31 : 0;
   return makeNode({ kind: 'bool', lanes }, (out, batch, lane) => {
     const [a, b, count] = [first.evaluate(batch, lane), second.evaluate(batch, lane), batch.rows.length];
-    const result = out.low;
-    if (isFloat) {
-      for (let i = 0; i < count; i++) {
-        const x = a.real[i];
-        const y = b.real[i];
-        result[i] = outcomes & (x < y ? LESS : x > y ? GREATER : x === y ? EQUAL : UNORDERED) ? a.has[i] & b.has[i] : 0;
-      }
-    } else {
-      for (let i = 0; i < count; i++) {
-        const x = a.high[i] ^ flip;
-        const y = b.high[i] ^ flip;
-        const outcome =
-          x < y ? LESS : x > y ? GREATER : a.low[i] < b.low[i] ? LESS : a.low[i] > b.low[i] ? GREATER : EQUAL;
-        result[i] = outcomes & outcome ? a.has[i] & b.has[i] : 0;
-      }
-    }
+    if (isFloat) compareFloats(out.low, a, b, outcomes, count);
+    else compareIntegers(out.low, a, b, outcomes, flip, count);
     markPresent(out, a.has, b.has, lanes, count);
   });
+}
+
+function compareFloats(result: Uint32Array, a: Values, b: Values, outcomes: number, count: number): void {
+  for (let i = 0; i < count; i++) {
+    const x = a.real[i];
+    const y = b.real[i];
+    result[i] = outcomes & (x < y ? LESS : x > y ? GREATER : x === y ? EQUAL : UNORDERED) ? a.has[i] & b.has[i] : 0;
+  }
+}
+
+/** The borrow out of a subtraction of two words. */
+function borrow(x: number, y: number, difference: number): number {
+  return ((~x & y) | (~(x ^ y) & difference)) >>> 31;
+}
+
+/** It has no branches, since register values follow no pattern that a processor could foresee. */
+function compareIntegers(
+  result: Uint32Array,
+  a: Values,
+  b: Values,
+  outcomes: number,
+  flip: number,
+  count: number,
+): void {
+  const { low: aLow, high: aHigh, has: aHas } = a;
+  const { low: bLow, high: bHigh, has: bHas } = b;
+  for (let i = 0; i < count; i++) {
+    const low = (aLow[i] - bLow[i]) | 0;
+    const high = (aHigh[i] - bHigh[i] - borrow(aLow[i], bLow[i], low)) | 0;
+    const isLess = borrow(aHigh[i] ^ flip, bHigh[i] ^ flip, high);
+    const differs = 1 - (Math.clz32(low | high) >> 5);
+    result[i] = (outcomes >> (1 + differs - 2 * isLess)) & aHas[i] & bHas[i];
+  }
 }
 
 function textOutcome(a: string, b: string): number {

@@ -127,7 +127,7 @@ export const SAMPLE_NAMES = new Map<string, SampleName>(
       ({ recording: { samples } }, out, rows) => gather(out, rows, samples.timeLow, samples.timeHigh),
     ),
     elapsed: indexed('seconds since the first sample', 'TIME', { kind: 'float' }, ({ recording }, out, rows) => {
-      for (let i = 0; i < rows.length; i++) out.real[i] = recording.elapsed(rows[i]) / 1e9;
+      for (let i = 0; i < rows.length; i++) out.real[i] = recording.times.elapsed(rows[i]) / 1e9;
     }),
     event: {
       about: 'event name',

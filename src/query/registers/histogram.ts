@@ -1,5 +1,4 @@
-import { TWO_32 } from '../../columns/arrays';
-import { asOperand, hex, joinWords } from '../../values/format';
+import { asOperand, hex, joinWords, splitWords } from '../../values/format';
 import type { ValueColumn } from '../evaluate';
 import type { Amount, Tally } from '../grouping';
 
@@ -16,7 +15,8 @@ export interface Scale {
 
 export interface Bins {
   readonly count: number;
-  of(column: ValueColumn, index: number): number;
+  /** Writes the bins of a range of values to the start of `out`. */
+  place(column: ValueColumn, from: number, to: number, out: Uint8Array): void;
   /** The least and the greatest value of a bin. */
   bounds(bin: number): [bigint, bigint];
 }
@@ -49,15 +49,12 @@ export function extremes(column: ValueColumn, isSigned: boolean): [bigint, bigin
 /** Bin edges are powers of two, or multiples of one, so that every count is exact on 64 bits. */
 export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }: Scale): Bins {
   if (isLog) {
-    const classOf = (low: number, high: number): number =>
-      isSigned && high >> 31 ? -1 - bitLength(~low, ~high) : bitLength(low, high);
-    const [first, last] = [least, greatest].map((value) =>
-      classOf(Number(value & 0xffffffffn), Number(BigInt.asUintN(32, value >> 32n))),
-    );
+    const signMask = isSigned ? -1 : 0;
+    const [first, last] = [least, greatest].map((value) => logClass(...splitWords(value), signMask));
     const span = (bits: number): [bigint, bigint] => [(1n << BigInt(bits)) >> 1n, (1n << BigInt(bits)) - 1n];
     return {
       count: last - first + 1,
-      of: ({ low, high }, i) => classOf(low[i] | 0, high[i] | 0) - first,
+      place: (column, from, to, out) => placeByLog(column, from, to, out, signMask, first),
       bounds: (bin) =>
         bin + first >= 0
           ? span(bin + first)
@@ -69,16 +66,43 @@ export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }
   let shift = 0n;
   while ((greatest >> shift) - (least >> shift) >= MAX_LINEAR_BINS) shift++;
   const start = (least >> shift) << shift;
-  const [by, startLow, startHigh] = [Number(shift), Number(start & 0xffffffffn), Number(start >> 32n)];
-  const perHigh = TWO_32 / 2 ** by;
   return {
     count: Number((greatest >> shift) - (least >> shift)) + 1,
-    of: ({ low, high }, i) => {
-      const highs = (isSigned ? high[i] | 0 : high[i]) - startHigh;
-      return by >= 32 ? Math.floor(highs * perHigh) : highs * perHigh + (low[i] >>> by) - (startLow >>> by);
-    },
+    place: (column, from, to, out) =>
+      placeByShift(column, from, to, out, Number(shift), Number(BigInt.asUintN(6, start >> shift))),
     bounds: (bin) => [start + (BigInt(bin) << shift), start + (BigInt(bin + 1) << shift) - 1n],
   };
+}
+
+/** The bit length, or for a negative number -1 less that of its complement. */
+function logClass(low: number, high: number, signMask: number): number {
+  const sign = (high >> 31) & signMask;
+  const topZeros = Math.clz32(high ^ sign);
+  return (64 - topZeros - (Math.clz32(low ^ sign) & (0 - (topZeros >> 5)))) ^ sign;
+}
+
+function placeByLog(
+  { low, high }: ValueColumn,
+  from: number,
+  to: number,
+  out: Uint8Array,
+  signMask: number,
+  first: number,
+): void {
+  for (let i = from; i < to; i++) out[i - from] = logClass(low[i] | 0, high[i] | 0, signMask) - first;
+}
+
+/** With at most 64 bins, six bits of the shifted value tell its bin. */
+function placeByShift(
+  { low, high }: ValueColumn,
+  from: number,
+  to: number,
+  out: Uint8Array,
+  by: number,
+  first: number,
+): void {
+  if (by >= 32) for (let i = from; i < to; i++) out[i - from] = ((high[i] >>> (by - 32)) - first) & 63;
+  else for (let i = from; i < to; i++) out[i - from] = (((low[i] >>> by) | ((high[i] << 1) << (31 - by))) - first) & 63;
 }
 
 function shortNumber(value: bigint): string {

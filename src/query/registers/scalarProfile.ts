@@ -5,7 +5,7 @@ import type { Analysis } from '../analysis';
 import type { Cell, ValueColumn } from '../evaluate';
 import { type Amount, Groups, Tally } from '../grouping';
 import type { Selection } from '../selection';
-import { type Bar, type Bins, binsFor, extremes, histogramBars, type Scale } from './histogram';
+import { type Bar, binsFor, extremes, histogramBars, type Scale } from './histogram';
 import { Pointers } from './pointers';
 
 interface Question {
@@ -15,6 +15,7 @@ interface Question {
 }
 
 export const TIME_BUCKETS = 160;
+const BINNED_AT_ONCE = 2048;
 
 export interface TopValues {
   /** Of the samples that have the value. */
@@ -68,29 +69,39 @@ export async function distribution(
 ): Promise<Distribution> {
   const { recording, selector } = analysis;
   const [{ rows }, column] = [await selector.profile(selection, task), await selector.column(selection, source, task)];
-  const span = selection.range ?? ([0, recording.duration] as const);
+  const span = selection.range ?? ([0, recording.times.duration] as const);
   const limits = extremes(column, scale.isSigned);
   if (!limits) return { bars: [], overTime: new Uint32Array(), span };
   const bins = binsFor(limits, scale);
   const [tally, overTime] = [new Tally(bins.count), new Uint32Array(TIME_BUCKETS * bins.count)];
-  countBins(recording, rows, column, bins, recording.bucketer(span, TIME_BUCKETS), tally, overTime);
+  const found = new Uint8Array(BINNED_AT_ONCE);
+  recording.times.forEachStretch(rows, span, TIME_BUCKETS, (bucket, start, end) => {
+    for (let from = start; from < end; from += BINNED_AT_ONCE) {
+      const to = Math.min(end, from + BINNED_AT_ONCE);
+      bins.place(column, from, to, found);
+      countBins(found, column.has, rows, from, to, recording.weights, tally.weights, overTime, bucket * bins.count);
+    }
+  });
+  for (const [cell, samples] of overTime.entries()) tally.samples[cell % bins.count] += samples;
   return { bars: histogramBars(tally, column, bins, source, scale.isSigned), overTime, span };
 }
 
 function countBins(
-  recording: Recording,
+  bins: Uint8Array,
+  has: Uint8Array,
   rows: Uint32Array,
-  column: ValueColumn,
-  bins: Bins,
-  bucketOf: (row: number) => number,
-  tally: Tally,
-  overTime: Uint32Array,
+  from: number,
+  to: number,
+  weights: Recording['weights'],
+  sums: Float64Array,
+  counts: Uint32Array,
+  firstCell: number,
 ): void {
-  for (let i = 0; i < rows.length; i++) {
-    if (column.has[i] === 0) continue;
-    const bin = bins.of(column, i);
-    tally.add(bin, recording.weights[rows[i]]);
-    overTime[bucketOf(rows[i]) * bins.count + bin]++;
+  for (let i = from; i < to; i++) {
+    if (has[i] === 0) continue;
+    const bin = bins[i - from];
+    sums[bin] += weights[rows[i]];
+    counts[firstCell + bin]++;
   }
 }
 

@@ -85,8 +85,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
   const [values, qwords] = [asFloat(program.nodes[0]), program.nodes[1]];
   const laneCount = values.lanes ?? 0;
   const smallestNormal = FLOAT_FORMATS[type]?.smallestNormal ?? 0;
-  const span = selection.range ?? ([0, recording.duration] as const);
-  const bucketOf = recording.bucketer(span, TIME_BUCKETS);
+  const span = selection.range ?? ([0, recording.times.duration] as const);
   const lanes = Array.from({ length: laneCount }, (_, lane): LaneStatistics => {
     const test = (kind: Anomaly): string => guarded(`${TESTS[kind]}(${source}.${type}[${lane}])`);
     const clauses = {
@@ -105,7 +104,9 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
 
   await program.run(rows, (batch) => {
     const count = batch.rows.length;
-    for (let i = 0; i < count; i++) buckets[i] = laneCount * bucketOf(batch.rows[i]);
+    recording.times.forEachStretch(batch.rows, span, TIME_BUCKETS, (bucket, from, to) =>
+      buckets.fill(laneCount * bucket, from, to),
+    );
     flags.fill(0);
     lanes.forEach((lane, index) => {
       const { real, has } = values.evaluate(batch, index);
@@ -128,7 +129,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
         if (!((flags[i] >> kind) & 1)) continue;
         const found = byLocation[kind];
         found.counts[leaves[row]]++;
-        if (found.first < 0 || recording.elapsed(row) < recording.elapsed(found.first)) found.first = row;
+        if (found.first < 0 || recording.times.elapsed(row) < recording.times.elapsed(found.first)) found.first = row;
       }
     }
   });
@@ -155,7 +156,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
           kind,
           clause,
           samples: counts.reduce((a, b) => a + b),
-          first: { sample: sampleKey(recording, first), elapsed: recording.elapsed(first), code },
+          first: { sample: sampleKey(recording, first), elapsed: recording.times.elapsed(first), code },
           ...places,
         },
       ];

@@ -39,16 +39,17 @@ const STACK_WORDS_FOLLOWED = 64;
 
 /** The thread's sample before a row's record, or -1. */
 function previousOf(recording: Recording, row: number): number {
-  const { timeOrder, contexts, samples } = recording;
+  const { contexts, samples } = recording;
+  const timeOrder = recording.times.order;
   const thread = contexts.thread(samples.context[row]);
-  const elapsed = recording.elapsed(row);
+  const elapsed = recording.times.elapsed(row);
   for (
     let i =
       partitionPoint(
         timeOrder.length,
         (k) =>
-          recording.elapsed(timeOrder[k]) < elapsed ||
-          (recording.elapsed(timeOrder[k]) === elapsed && timeOrder[k] < row),
+          recording.times.elapsed(timeOrder[k]) < elapsed ||
+          (recording.times.elapsed(timeOrder[k]) === elapsed && timeOrder[k] < row),
       ) - 1;
     i >= 0;
     i--

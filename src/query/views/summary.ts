@@ -214,7 +214,7 @@ export async function summary(analysis: Analysis): Promise<Summary> {
       : undefined,
     sampleCount: recording.count,
     whyEmpty: recording.count === 0 ? whyEmpty(recording) : undefined,
-    duration: recording.duration,
+    duration: recording.times.duration,
     hasTimes: recording.hasTimes,
     hasStacks: hasStackCopies(recording) || recording.events.some(({ attr }) => attr.fields.has('CALLCHAIN')),
     choices: selector.choices,

@@ -45,15 +45,15 @@ export async function page(
   const { start } = question;
   const checked = await check(analysis, { sources: [...new Set(question.columns)] });
   const columns = checked.flatMap(({ source, error }) => (error ? [] : [source]));
-  const ordered = await analysis.selector.ordered(question.selection, question.sort, task);
+  const ordered = await analysis.selector.first(start + question.count, question.selection, question.sort, task);
   const rows = ordered.subarray(start, start + question.count);
   const table = await cellsOf(await prepare(analysis, columns, task), columns, rows);
   const time = columns.indexOf('time');
   table.forEach((cells, i) => {
-    if (cells[time]?.text) cells[time].text = (recording.elapsed(rows[i]) / 1e9).toFixed(6);
+    if (cells[time]?.text) cells[time].text = (recording.times.elapsed(rows[i]) / 1e9).toFixed(6);
   });
   return {
-    total: ordered.length,
+    total: (await analysis.selector.rows(question.selection, task)).length,
     start,
     columns: checked.filter(({ error }) => !error),
     unknownColumns: question.columns.filter((source) => !columns.includes(source)),

@@ -29,25 +29,6 @@ interface Question {
   readonly by?: 'tid' | 'cpu';
 }
 
-/** A new filter leaves the counts of the unfiltered rows as they were. */
-const counted = new WeakMap<Uint32Array, { question: string; counts: Uint32Array[] }>();
-
-function countRows(
-  rows: Uint32Array,
-  bucketOf: (row: number) => number,
-  total: Uint32Array,
-  ofContext: (Uint32Array | undefined)[] | undefined,
-  contexts: Uint32Array,
-): void {
-  for (let i = 0; i < rows.length; i++) {
-    const bucket = bucketOf(rows[i]);
-    if (bucket < 0) continue;
-    total[bucket]++;
-    const own = ofContext?.[contexts[rows[i]]];
-    if (own) own[bucket]++;
-  }
-}
-
 export async function timeline(
   { recording, selector }: Analysis,
   { selection, span, buckets, by }: Question,
@@ -85,24 +66,20 @@ export async function timeline(
     for (const [context, index] of keyOfContext.entries()) stripOfContext[context] = strips[shown.indexOf(index)];
   }
   const count = (rows: Uint32Array, series: 'all' | 'selected'): void => {
-    const question = JSON.stringify([span, buckets, by, selection.event]);
-    const [shown, known] = [[whole, ...strips], counted.get(rows)];
-    if (known?.question === question) for (const [i, counts] of known.counts.entries()) shown[i][series].set(counts);
-    else
-      countRows(
-        rows,
-        recording.bucketer(span, buckets),
-        whole[series],
-        by && stripOfContext.map((each) => each?.[series]),
-        samples.context,
-      );
-    counted.set(rows, { question, counts: shown.map((each) => each[series]) });
+    const ofContext = stripOfContext.map((each) => each?.[series]);
+    recording.times.forEachStretch(rows, span, buckets, (bucket, from, to) => {
+      whole[series][bucket] += to - from;
+      for (let i = by ? from : to; i < to; i++) {
+        const own = ofContext[samples.context[rows[i]]];
+        if (own) own[bucket]++;
+      }
+    });
   };
   count(all, 'all');
   count(selected, 'selected');
   const lost = new Float64Array(buckets);
   for (const loss of recording.sideband.losses) {
-    const elapsed = Math.max(0, Math.min(recording.duration, recording.elapsedOfRecord(loss)));
+    const elapsed = Math.max(0, Math.min(recording.times.duration, recording.elapsedOfRecord(loss)));
     if (elapsed >= span[0] && elapsed <= span[1])
       lost[Math.floor(((elapsed - span[0]) * buckets) / (span[1] - span[0] + 1))] += loss.count;
   }

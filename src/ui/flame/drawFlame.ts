@@ -6,8 +6,8 @@ const CHARACTER = 6.6;
 
 function hashOf(text: string): number {
   let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = (hash * 31 + text.charCodeAt(i)) >>> 0;
-  return hash;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
+  return hash >>> 0;
 }
 
 /** The kernel is amber, and each library a hue of its own near the accent's. */

@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Bar } from '../../query/registers/histogram';
 import type { Distribution } from '../../query/registers/scalarProfile';
 import { formatCount, formatShare, plural } from '../../values/format';
@@ -6,7 +6,7 @@ import { narrow, setView, useSelection, useSummary, useView } from '../state/sto
 import { useAnswer } from '../state/useAnswer';
 import { BarList, ColumnChart } from '../widgets/Bars';
 import { Segmented } from '../widgets/Choice';
-import { HeatMap } from '../widgets/HeatMap';
+import { type HeatCell, HeatMap } from '../widgets/HeatMap';
 import { Answered, Card, Empty, Failure, Table } from '../widgets/Layout';
 import { Meter, Narrow, ValueChips } from '../widgets/Values';
 import { TopValues } from './TopValues';
@@ -22,13 +22,15 @@ function lowerBound({ label }: Bar): string {
 
 function OverTime({ distribution: { bars, overTime, span } }: { distribution: Distribution }): ReactNode {
   const rows = bars.length;
-  const cellAt = useCallback(
-    (column: number, row: number) => {
-      const counts = overTime.subarray(column * rows, (column + 1) * rows);
-      return counts[rows - 1 - row] ? { strength: Math.sqrt(counts[rows - 1 - row] / Math.max(...counts)) } : undefined;
-    },
-    [overTime, rows],
-  );
+  const cellAt = useMemo(() => {
+    const tallest = Array.from({ length: overTime.length / rows }, (_, column) =>
+      Math.max(...overTime.subarray(column * rows, (column + 1) * rows)),
+    );
+    return (column: number, row: number): HeatCell | undefined => {
+      const count = overTime[(column + 1) * rows - 1 - row];
+      return count ? { strength: Math.sqrt(count / tallest[column]) } : undefined;
+    };
+  }, [overTime, rows]);
   return (
     <HeatMap
       label="Value over time"
