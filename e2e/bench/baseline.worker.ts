@@ -2,7 +2,8 @@
 import { Framer } from '../../src/format/framer';
 import { blobSource } from '../../src/io/blobSource';
 import { openBrowserScratch } from '../../src/io/opfs';
-import { chunksOf, viewOf } from '../../src/io/source';
+import { readInto } from '../../src/io/readInto';
+import { chunksOf, readAhead, takeBuffer, viewOf } from '../../src/io/source';
 import { Spill } from '../../src/io/spill';
 import { ZstdStream } from '../../src/io/zstd';
 
@@ -22,11 +23,24 @@ async function expand(source) {
   return spill;
 }
 
+/** In order, into reused buffers, with four reads of 16 MiB under way: the fastest of the ways that were tried. */
+async function readBare(file) {
+  const size = 2 ** 24;
+  const starts = Array.from({ length: Math.ceil(file.size / size) }, (_, i) => i * size);
+  const read = async (start, spare) => {
+    const part = file.slice(start, start + size);
+    spare.buffer = (
+      await readInto(part.stream().getReader({ mode: 'byob' }), part.size, takeBuffer(size, spare))
+    ).buffer;
+  };
+  for await (const _ of readAhead(starts, read));
+}
+
 self.onmessage = async ({ data: { file, expands } }) => {
   const source = blobSource(file, file.name);
   const start = performance.now();
   const spill = expands && (await expand(source));
-  if (!expands) for await (const _ of chunksOf(source));
+  if (!expands) await readBare(file);
   const result = { ms: performance.now() - start, bytes: (spill || source).size };
   if (spill) await spill.close();
   postMessage(result);

@@ -1,7 +1,7 @@
 import { partitionPoint, sequence, withRoom } from './arrays';
 
 const SHORTEST_MEAN_RUN = 256;
-const DIGIT_BITS = 11;
+const DIGIT_BITS = 8;
 const BUCKETS = 1 << DIGIT_BITS;
 
 /**
@@ -103,10 +103,33 @@ function scatter(keys: Uint32Array, order: Uint32Array, toKeys: Uint32Array, to:
   const starts = new Uint32Array(BUCKETS + 1);
   for (let i = 0; i < keys.length; i++) starts[((keys[i] >>> shift) & (BUCKETS - 1)) + 1]++;
   for (let digit = 0; digit < BUCKETS; digit++) starts[digit + 1] += starts[digit];
-  for (let i = 0; i < keys.length; i++) {
-    const key = keys[i];
-    const at = starts[(key >>> shift) & (BUCKETS - 1)]++;
-    toKeys[at] = key;
+  let i = 0;
+  // Four at a time, with the loads first: some processors let no load pass a store whose address is not yet known.
+  for (; i + 4 <= keys.length; i += 4) {
+    const key0 = keys[i];
+    const key1 = keys[i + 1];
+    const key2 = keys[i + 2];
+    const key3 = keys[i + 3];
+    const index0 = order[i];
+    const index1 = order[i + 1];
+    const index2 = order[i + 2];
+    const index3 = order[i + 3];
+    const at0 = starts[(key0 >>> shift) & (BUCKETS - 1)]++;
+    const at1 = starts[(key1 >>> shift) & (BUCKETS - 1)]++;
+    const at2 = starts[(key2 >>> shift) & (BUCKETS - 1)]++;
+    const at3 = starts[(key3 >>> shift) & (BUCKETS - 1)]++;
+    toKeys[at0] = key0;
+    toKeys[at1] = key1;
+    toKeys[at2] = key2;
+    toKeys[at3] = key3;
+    to[at0] = index0;
+    to[at1] = index1;
+    to[at2] = index2;
+    to[at3] = index3;
+  }
+  for (; i < keys.length; i++) {
+    const at = starts[(keys[i] >>> shift) & (BUCKETS - 1)]++;
+    toKeys[at] = keys[i];
     to[at] = order[i];
   }
 }

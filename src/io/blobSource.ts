@@ -1,27 +1,54 @@
 import { FileChangedError, permissionError } from './errors';
-import { isWorthStreaming, readInto } from './readInto';
-import { type ByteSource, type Bytes, type Spare, takeBuffer } from './source';
+import { CAN_READ_INTO, readInto } from './readInto';
+import { type ByteSource, type Bytes, SCAN_LANES, type Spare, takeBuffer } from './source';
 
-/** Reads a range into a buffer, which it takes over and hands back inside the result. */
-export type RangeReader = (blob: Blob, position: number, length: number, buffer: ArrayBuffer) => Promise<Bytes>;
+const SEEK_COST = 2 ** 18;
+/** Small enough to be parsed while it is still in this core's cache. */
+const STREAMED_CHUNK = 2 ** 19;
+/** Below this, starting a stream costs more than the copy that it saves. */
+const WORTH_A_STREAM = 2 ** 21;
 
-export const streamRange: RangeReader = (blob, position, length, buffer) =>
-  readInto(blob.slice(position, position + length).stream(), length, buffer);
+/** Where a scan has got to. The browser fills the stream's pipe on another core while the last chunk is parsed. */
+interface Scan {
+  next: number;
+  reader?: ReadableStreamBYOBReader;
+  /** The scan's last read, which the next must wait for. */
+  turn: Promise<unknown>;
+}
 
-export function blobSource(blob: Blob, name: string, readRange = streamRange): ByteSource {
+export function blobSource(blob: Blob, name: string): ByteSource {
+  /** The least recently used comes first. */
+  const scans: Scan[] = [];
   let wasReadable = false;
 
-  async function readBytes(position: number, length: number, spare?: Spare): Promise<Bytes> {
-    if (!spare || !isWorthStreaming(length)) {
-      return new Uint8Array(await blob.slice(position, position + length).arrayBuffer());
-    }
-    const bytes = await readRange(blob, position, length, takeBuffer(length, spare));
-    spare.buffer = bytes.buffer;
+  const readAlone = async (position: number, length: number): Promise<Bytes> =>
+    new Uint8Array(await blob.slice(position, position + length).arrayBuffer());
+
+  function readInScan(position: number, length: number, spare: Spare): Promise<Bytes> {
+    const index = scans.findIndex(({ next }) => position >= next && position - next <= SEEK_COST);
+    const scan: Scan = index < 0 ? { next: position, turn: Promise.resolve() } : scans.splice(index, 1)[0];
+    if (scans.push(scan) > SCAN_LANES + 2) end(scans.shift() as Scan);
+    const gap = scan.reader ? position - scan.next : 0;
+    scan.next = position + length;
+    if (index < 0 && length < WORTH_A_STREAM) return readAlone(position, length);
+    scan.reader ??= blob.slice(position).stream().getReader({ mode: 'byob' });
+    const { reader } = scan;
+    const bytes = scan.turn.then(async () => {
+      const filled = await readInto(reader, gap + length, takeBuffer(gap + length, spare));
+      spare.buffer = filled.buffer;
+      return filled.subarray(gap);
+    });
+    scan.turn = bytes;
+    // A failed stream is of no more use.
+    bytes.catch(() => {
+      scan.next = Number.NaN;
+    });
     return bytes;
   }
 
   async function read(position: number, length: number, spare?: Spare): Promise<Bytes> {
-    const bytes = await readBytes(position, length, spare).catch(() => {
+    const isScan = spare && CAN_READ_INTO && length >= SEEK_COST;
+    const bytes = await (isScan ? readInScan(position, length, spare) : readAlone(position, length)).catch(() => {
       // Browsers report a file without permission and a replaced file alike.
       throw wasReadable ? new FileChangedError(name) : permissionError(name);
     });
@@ -30,5 +57,15 @@ export function blobSource(blob: Blob, name: string, readRange = streamRange): B
     return bytes;
   }
 
-  return { size: blob.size, seekCost: 2 ** 18, chunkSize: 2 ** 24, read, verify: async () => void (await read(0, 1)) };
+  return {
+    size: blob.size,
+    seekCost: SEEK_COST,
+    chunkSize: CAN_READ_INTO ? STREAMED_CHUNK : 2 ** 23,
+    read,
+    verify: async () => void (await read(0, 1)),
+  };
+}
+
+function end({ reader, turn }: Scan): void {
+  turn.then(() => reader?.cancel()).catch(() => {});
 }

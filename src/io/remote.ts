@@ -1,7 +1,7 @@
 import { valuesOf } from './decompress';
 import { FileChangedError, InputError, LimitError } from './errors';
 import { LIMITS } from './limits';
-import { isWorthStreaming, readInto } from './readInto';
+import { CAN_READ_INTO, readInto } from './readInto';
 import { type ByteSource, type Bytes, readUpTo, type Spare, takeBuffer, textOf } from './source';
 import type { Spill } from './spill';
 import type { Task } from './task';
@@ -16,9 +16,10 @@ export function localServerSource(url: string, name: string, size: number): Byte
     const headers = { Range: `bytes=${position}-${position + length - 1}` };
     const response = await fetch(url, { headers, cache: 'no-store' }).catch(stopped);
     if (response.status !== 206) throw new FileChangedError(name);
-    if (!spare || !response.body || !isWorthStreaming(length))
-      return new Uint8Array(await response.arrayBuffer().catch(stopped));
-    const bytes = await readInto(response.body, length, takeBuffer(length, spare)).catch(stopped);
+    if (!spare || !response.body || !CAN_READ_INTO) return new Uint8Array(await response.arrayBuffer().catch(stopped));
+    const bytes = await readInto(response.body.getReader({ mode: 'byob' }), length, takeBuffer(length, spare)).catch(
+      stopped,
+    );
     spare.buffer = bytes.buffer;
     return bytes.length === length ? bytes : stopped();
   }

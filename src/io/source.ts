@@ -64,6 +64,8 @@ export function readUpTo(source: ByteSource, position: number, length: number): 
 }
 
 const READ_AHEAD = 4;
+/** A browser reads this many parts of a file side by side in half the time that it takes for one after another. */
+export const SCAN_LANES = 4;
 
 /** Runs a few `load`s ahead of the consumer. A result is valid until the next one is asked for. */
 export async function* readAhead<Item, Result>(
@@ -85,9 +87,12 @@ export async function* readAhead<Item, Result>(
 /** The bytes of a range in order. The first chunks are small, so that the first rows come early. */
 export function chunksOf(source: ByteSource, start = 0, end = source.size): AsyncGenerator<Bytes> {
   function* ranges(): Generator<Range> {
-    let length = Math.min(source.chunkSize, 2 ** 18);
-    for (let position = start; position < end; position += length, length = Math.min(source.chunkSize, length * 4)) {
-      yield { position, length: Math.min(length, end - position) };
+    let size = Math.min(source.chunkSize, 2 ** 18);
+    for (let position = start; position < end; size = Math.min(source.chunkSize, size * 4)) {
+      // Chunks end at round places, as the blocks of caches do.
+      const length = Math.min(size - (position % size), end - position);
+      yield { position, length };
+      position += length;
     }
   }
   return readAhead(ranges(), ({ position, length }, spare) => source.read(position, length, spare));

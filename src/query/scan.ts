@@ -94,9 +94,11 @@ export class Scanner {
     const columns = fields.map(({ qwords }) => new WordColumn(count, qwords));
     const copier = new FieldCopier(this.recording, fields, columns);
     const work = async (): Promise<void> => {
-      for await (const group of this.recording.parts.store.groups(this.recording.allRows)) {
+      let done = 0;
+      for await (const group of this.recording.parts.store.groupsInAnyOrder(this.recording.allRows)) {
         copier.copy(group, 0, group.rows.length, group.rows[0]);
-        await task.step('Reading registers', group.rows[0], count);
+        done += group.rows.length;
+        await task.step('Reading registers', done, count);
       }
       for (const [i, { key }] of fields.entries()) this.kept.set(key, columns[i]);
     };

@@ -165,7 +165,7 @@ export class Selector {
 
   private async filter(rows: Uint32Array, source: string, task: Task): Promise<Uint32Array> {
     const program = await prepare(this.analysis, [source], task, (compiler) => compiler.condition(source));
-    const kept = new Uint32Array(rows.length + 1);
+    const kept = new Uint32Array(rows.length);
     let total = 0;
     await program.run(rows, (batch) => {
       total = keepTrue(batch.rows, program.nodes[0].evaluate(batch, 0).low, kept, total);
@@ -177,9 +177,13 @@ export class Selector {
 /** Returns the new count of `kept`. */
 function keepTrue(rows: Uint32Array, truths: Uint32Array, kept: Uint32Array, before: number): number {
   let count = before;
-  for (let i = 0; i < rows.length; i++) {
-    kept[count] = rows[i];
-    count += truths[i] & 1;
+  // By way of a bit mask, so that the place of each store is known without waiting for a load.
+  for (let from = 0; from < rows.length; from += 32) {
+    const length = Math.min(32, rows.length - from);
+    let mask = 0;
+    for (let i = 0; i < length; i++) mask |= truths[from + i] << i;
+    if (mask === -1) for (let i = 0; i < 32; i++) kept[count++] = rows[from + i];
+    else for (; mask !== 0; mask &= mask - 1) kept[count++] = rows[from + 31 - Math.clz32(mask & (0 - mask))];
   }
   return count;
 }

@@ -1,5 +1,5 @@
 import { orderByNumbers } from '../columns/sort';
-import { type ByteSource, type Range, readAhead, type Spare, takeBuffer, viewOf } from '../io/source';
+import { type ByteSource, type Range, readAhead, SCAN_LANES, type Spare, takeBuffer, viewOf } from '../io/source';
 import type { SampleColumns } from './sampleColumns';
 
 /** Each source has a range of positions of its own, as large as the limit on a file. Links store these positions. */
@@ -40,9 +40,20 @@ export class RecordStore {
 
   /** The records of `rows`, which may be in any order. A group is valid until the next is asked for. */
   groups(rows: Uint32Array): AsyncGenerator<RecordGroup> {
-    return readAhead(this.split(rows), ({ rows: part, range }, spare) =>
-      range ? this.loadRange(part, range, spare) : this.loadScattered(part, spare),
+    return readAhead(this.split(rows), (part, spare) => this.load(part, spare));
+  }
+
+  /** As `groups`, but from several stretches of the rows in turn, which is faster. */
+  groupsInAnyOrder(rows: Uint32Array): AsyncGenerator<RecordGroup> {
+    const length = Math.ceil(rows.length / SCAN_LANES);
+    const lanes = Array.from({ length: SCAN_LANES }, (_, lane) =>
+      this.split(rows.subarray(lane * length, (lane + 1) * length)),
     );
+    return readAhead(inTurn(lanes), (part, spare) => this.load(part, spare));
+  }
+
+  private load({ rows, range }: Part, spare: Spare): Promise<RecordGroup> {
+    return range ? this.loadRange(rows, range, spare) : this.loadScattered(rows, spare);
   }
 
   private sourceAt(position: number): ByteSource {
@@ -61,11 +72,13 @@ export class RecordStore {
   private firstPart(rows: Uint32Array): Part {
     const { position, size } = this.samples;
     const start = position[rows[0]];
-    const { chunkSize, seekCost } = this.sourceAt(start);
+    const source = this.sourceAt(start);
+    const { chunkSize, seekCost } = source;
+    const mostScattered = scatteredBytes(source);
     let count = 0;
     let reached = start;
     let jumps = 0;
-    for (let bytes = 0; count < rows.length && bytes < chunkSize; count++) {
+    for (let bytes = 0; count < rows.length && bytes < (jumps === 0 ? chunkSize : mostScattered); count++) {
       const row = rows[count];
       const gap = position[row] - reached;
       if (gap >= 0 && gap <= seekCost) bytes += gap;
@@ -136,12 +149,26 @@ export class RecordStore {
         spans.push(span);
         const source = this.sourceAt(start);
         seekCost = source.seekCost;
-        limit = start + 2 * source.chunkSize;
+        limit = start + 2 * scatteredBytes(source);
       }
       span.end = start + this.samples.size[rows[i]];
       span.to = k + 1;
     }
     return spans;
+  }
+}
+
+/** Rows that jump about are read in larger groups, so that each seek serves many. */
+function scatteredBytes({ chunkSize, seekCost }: ByteSource): number {
+  return Math.max(chunkSize, 32 * seekCost);
+}
+
+function* inTurn<T>(lanes: Iterator<T>[]): Generator<T> {
+  for (let lane = lanes.shift(); lane; lane = lanes.shift()) {
+    const { value, done } = lane.next();
+    if (done) continue;
+    lanes.push(lane);
+    yield value;
   }
 }
 

@@ -1,10 +1,9 @@
-import { transfer, wrap } from 'comlink';
 import { architectureNamed } from '../arch';
-import { blobSource, type RangeReader, streamRange } from '../io/blobSource';
+import { blobSource } from '../io/blobSource';
 import { Download } from '../io/download';
 import { messageOf } from '../io/errors';
 import { openBrowserScratch, removeOrphanedScratch } from '../io/opfs';
-import type { Bytes, InputFile } from '../io/source';
+import type { InputFile } from '../io/source';
 import { Spill } from '../io/spill';
 import { type Progress, Task } from '../io/task';
 import { Analysis } from '../query/analysis';
@@ -59,20 +58,7 @@ export class Engine {
   private readonly spill = new Spill(openBrowserScratch);
   private readonly tasks = new Map<number, Task>();
 
-  private readRange: RangeReader = streamRange;
   private onPageAnswered = (): void => {};
-
-  /** A browser feeds a read only while its worker is idle, so a second worker reads while this one parses. */
-  useHelper(port: MessagePort): void {
-    const helper = wrap<Engine>(port);
-    this.readRange = (blob, position, length, buffer) =>
-      helper.readForOther(blob, position, length, transfer(buffer, [buffer]));
-  }
-
-  async readForOther(...range: Parameters<RangeReader>): Promise<Bytes> {
-    const bytes = await streamRange(...range);
-    return transfer(bytes, [bytes.buffer]);
-  }
 
   listen(report: (report: Report) => void): void {
     this.report = report;
@@ -172,7 +158,7 @@ export class Engine {
   private inputsOf(files: readonly PickedFile[]): InputFile[] {
     return files.map(({ name, blob }) => ({
       name,
-      source: blobSource(blob, name, (...range) => this.readRange(...range)),
+      source: blobSource(blob, name),
     }));
   }
 

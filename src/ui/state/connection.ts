@@ -1,4 +1,4 @@
-import { createEndpoint, proxy, type Remote, transfer, wrap } from 'comlink';
+import { proxy, type Remote, wrap } from 'comlink';
 import type { Progress } from '../../io/task';
 import type { Summary } from '../../query/views/summary';
 import type { Engine, Report } from '../../worker/engine';
@@ -16,12 +16,11 @@ export interface ConnectionListener {
 
 const CLOSE_GRACE_MS = 500;
 
-/** One worker, which holds one recording, and its helper, which reads ahead for it. */
+/** One worker, which holds one recording. */
 export class Connection {
   readonly engine: Remote<Engine>;
   listener?: ConnectionListener;
   private readonly worker = startWorker();
-  private readonly helper = startWorker();
   private readonly running = new Map<number, Progress | undefined>();
   private readonly failure: Promise<never>;
   private calls = 0;
@@ -33,9 +32,6 @@ export class Connection {
         reject(new Error('Perflens could not start its reader. Check your connection, and reload the page.'));
     });
     this.failure.catch(() => {});
-    wrap<Engine>(this.helper)
-      [createEndpoint]()
-      .then((port) => this.engine.useHelper(transfer(port, [port])));
     this.engine.listen(proxy((report) => this.receive(report)));
   }
 
@@ -62,10 +58,7 @@ export class Connection {
   /** The worker gets a moment to remove its temporary file. If it cannot, the next worker does. */
   close(): void {
     this.listener = undefined;
-    const end = (): void => {
-      this.worker.terminate();
-      this.helper.terminate();
-    };
+    const end = (): void => this.worker.terminate();
     this.engine.close().then(end, end);
     setTimeout(end, CLOSE_GRACE_MS);
   }
