@@ -2,7 +2,7 @@ import { resized } from './arrays';
 import { keepRead } from './prefetch';
 
 /** About as many as fit a core's own cache. */
-const CACHED_TRIPLES = 1 << 15;
+const CACHED_TRIPLES = 1 << 17;
 
 /** Gives each distinct triple of 32-bit words a dense id, in order of first appearance. */
 export class TripleInterner {

@@ -66,9 +66,9 @@ export class Analysis {
     this.listings = new Listings(this);
   }
 
-  /** The location of each row's ip, with all of them named. */
-  async leaves(task: Task): Promise<Uint32Array> {
-    const leaves = await this.locations.leaves(task);
+  /** The location of each row's ip, with all of them named. With `only`, the other rows may be left out. */
+  async leaves(task: Task, only?: Uint32Array): Promise<Uint32Array> {
+    const leaves = await this.locations.leaves(task, only);
     await this.names.update(task);
     return leaves;
   }

@@ -2,7 +2,7 @@ import type { Task } from '../io/task';
 import { asOperand, decimalOfWords, hexOfWords, quoted } from '../values/format';
 import { classOfFloat, DOUBLE, formatFloat, type LaneClass } from '../values/lanes';
 import type { Analysis } from './analysis';
-import { type Compiler, compilerFor } from './expression/compile';
+import { compilerFor } from './expression/compile';
 import type { Node, Values } from './expression/node';
 import type { Batch } from './scan';
 
@@ -12,16 +12,22 @@ export interface Program {
   run(rows: Uint32Array, visit: (batch: Batch) => Promise<void> | void): Promise<void>;
 }
 
+interface PrepareOptions {
+  readonly asFilter?: boolean;
+  /** The few rows that it will run on, so that the code of the others need not be found. */
+  readonly only?: Uint32Array;
+}
+
 export async function prepare(
   analysis: Analysis,
   sources: readonly string[],
   task: Task,
-  compile = (compiler: Compiler, source: string): Node => compiler.value(source),
+  { asFilter, only }: PrepareOptions = {},
 ): Promise<Program> {
   const compiler = await compilerFor(analysis, sources);
-  const nodes = sources.map((source) => compile(compiler, source));
+  const nodes = sources.map((source) => (asFilter ? compiler.condition(source) : compiler.value(source)));
   const { wanted, needs } = compiler;
-  if (wanted.has('leaves')) needs.leaves = await analysis.leaves(task);
+  if (wanted.has('leaves')) needs.leaves = await analysis.leaves(task, only);
   if (wanted.has('tree')) needs.tree = await analysis.callTree(task);
   if (wanted.has('laneTypes')) needs.laneTypes = await analysis.laneTypes(task);
   return { nodes, run: (rows, visit) => analysis.scanner.scan(rows, [...compiler.fields.values()], task, visit) };

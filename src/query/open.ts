@@ -1,7 +1,5 @@
 import { isRecording } from '../format/header';
-import { CachedSource } from '../io/cachedSource';
 import { InputError, messageOf } from '../io/errors';
-import { BUDGETS } from '../io/limits';
 import { type InputFile, sliceSource } from '../io/source';
 import { Spill } from '../io/spill';
 import { Cancelled, Task } from '../io/task';
@@ -27,32 +25,22 @@ export interface SymbolReport {
   readonly faults: string[];
 }
 
-/** A source whose reads cost this much is worth keeping in memory. */
-const SLOW_SEEK = 2 ** 17;
-
 export async function openAnalysis(
   inputs: readonly InputFile[],
   { spill, task, symbols = [], skipsChains, onFirstSamples, ...rest }: OpenOptions,
 ): Promise<{ analysis: Analysis; symbols: SymbolReport }> {
   const unwrapped = await unwrap(inputs, spill, task);
   const found = findRecording(unwrapped);
-  const fits = found.files.reduce((sum, { source }) => sum + source.size, 0) <= BUDGETS.blockCache;
-  const files = found.files.map((file) =>
-    fits && file.source.seekCost >= SLOW_SEEK ? { ...file, source: new CachedSource(file.source) } : file,
-  );
   const options = { ...rest, pool: new SymbolPool() };
-  const recording = await loadRecording(
-    { ...found, files },
-    {
-      spill,
-      task,
-      skipsChains,
-      faults: unwrapped.faults,
-      onFirstSamples:
-        onFirstSamples &&
-        ((first) => onFirstSamples(new Analysis(first, { pool: new SymbolPool(), architecture: rest.architecture }))),
-    },
-  );
+  const recording = await loadRecording(found, {
+    spill,
+    task,
+    skipsChains,
+    faults: unwrapped.faults,
+    onFirstSamples:
+      onFirstSamples &&
+      ((first) => onFirstSamples(new Analysis(first, { pool: new SymbolPool(), architecture: rest.architecture }))),
+  });
   const along = await addPlainFiles(
     options.pool,
     unwrapped.files.filter((file) => !found.files.includes(file) && isSymbolFile(file)),

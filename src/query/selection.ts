@@ -164,7 +164,7 @@ export class Selector {
   }
 
   private async filter(rows: Uint32Array, source: string, task: Task): Promise<Uint32Array> {
-    const program = await prepare(this.analysis, [source], task, (compiler) => compiler.condition(source));
+    const program = await prepare(this.analysis, [source], task, { asFilter: true });
     const kept = new Uint32Array(rows.length);
     let total = 0;
     await program.run(rows, (batch) => {

@@ -27,31 +27,48 @@ export class Validity {
 
 /** One answer for each key, with the span in which it holds. */
 export class SpanCache {
-  private values = new Uint32Array(256);
-  private spans = new Float64Array(512);
+  /** For each key, side by side: where its span starts and ends, and the answer. */
+  private entries = new Float64Array(3 * 256);
   private readonly validity = new Validity();
 
   constructor(private readonly compute: (key: number, moment: number, validity: Validity) => number) {}
 
   get(key: number, moment: number, outer?: Validity): number {
-    const { spans } = this;
-    if (!(2 * key < spans.length && moment >= spans[2 * key] && moment < spans[2 * key + 1])) this.fill(key, moment);
-    outer?.narrow(this.spans[2 * key], this.spans[2 * key + 1]);
-    return this.values[key];
+    const at = 3 * key;
+    if (!(at < this.entries.length && moment >= this.entries[at] && moment < this.entries[at + 1]))
+      this.fill(key, moment);
+    outer?.narrow(this.entries[at], this.entries[at + 1]);
+    return this.entries[at + 2] | 0;
   }
 
-  /** Sets `out[row]` to the answer for `keys[row]`, for a range of rows. */
-  getAll(keys: Uint32Array, clock: { moment(row: number): number }, out: Uint32Array, from: number, to: number): void {
-    for (let row = from; row < to; row++) out[row] = this.get(keys[row], clock.moment(row));
+  /** Sets `out[row]` to the answer for `keys[row]`, for the rows from `from` on that `moments` is of. */
+  getAll(keys: Uint32Array, moments: Float64Array, out: Uint32Array, from: number): void {
+    // The loop that finds known answers makes no call, and so can hold on to the array.
+    for (
+      let i = this.copyKnown(keys, moments, out, from, 0);
+      i < moments.length;
+      i = this.copyKnown(keys, moments, out, from, i + 1)
+    )
+      out[from + i] = this.get(keys[from + i], moments[i]);
+  }
+
+  /** Returns where it stopped. */
+  private copyKnown(keys: Uint32Array, moments: Float64Array, out: Uint32Array, from: number, first: number): number {
+    const { entries } = this;
+    for (let i = first; i < moments.length; i++) {
+      const at = 3 * keys[from + i];
+      if (!(at < entries.length && moments[i] >= entries[at] && moments[i] < entries[at + 1])) return i;
+      out[from + i] = entries[at + 2];
+    }
+    return moments.length;
   }
 
   private fill(key: number, moment: number): void {
     const value = this.compute(key, moment, this.validity.reset());
-    this.values = withRoom(this.values, key + 1);
-    this.spans = withRoom(this.spans, 2 * key + 2);
-    this.values[key] = value;
-    this.spans[2 * key] = this.validity.from;
-    this.spans[2 * key + 1] = this.validity.to;
+    if (3 * key >= this.entries.length) this.entries = withRoom(this.entries, 3 * key + 3);
+    this.entries[3 * key] = this.validity.from;
+    this.entries[3 * key + 1] = this.validity.to;
+    this.entries[3 * key + 2] = value;
   }
 }
 

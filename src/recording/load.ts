@@ -2,8 +2,9 @@ import { Features } from '../format/features';
 import { Framer } from '../format/framer';
 import { type FileHeader, readHeader } from '../format/header';
 import { Problems } from '../format/problems';
+import { CachedSource } from '../io/cachedSource';
 import { InputError, LimitError } from '../io/errors';
-import { LIMITS } from '../io/limits';
+import { BUDGETS, LIMITS } from '../io/limits';
 import { Reader } from '../io/reader';
 import { type ByteSource, chunksOf, memorySource, type Range, readAhead, readUpTo, textOf } from '../io/source';
 import type { Spill } from '../io/spill';
@@ -26,6 +27,8 @@ export interface LoadOptions {
 }
 
 const PREVIEW_FROM_BYTES = 2 ** 22;
+/** In bytes that could be read in the same time. */
+const SLOW_SEEK = 2 ** 17;
 
 /** The one streaming pass over a recording. */
 export async function loadRecording(
@@ -49,7 +52,18 @@ export async function loadRecording(
   )) {
     features.read(feature, new Reader(bytes, header.little), problems, position);
   }
-  return new Loader(name, sources, header, features, problems, options).run();
+  return new Loader(name, withCaches(sources, header), header, features, problems, options).run();
+}
+
+/** A question about registers reads every record again, so a slow file that has them is kept in memory if it fits. */
+function withCaches(sources: readonly ByteSource[], { attrs }: FileHeader): readonly ByteSource[] {
+  const fits = sources.reduce((sum, { size }) => sum + size, 0) <= BUDGETS.blockCache;
+  // A pipe describes its events only among its records.
+  const mayHaveRegisters =
+    attrs.length === 0 || attrs.some(({ attr }) => attr.fields.has('REGS_INTR') || attr.fields.has('REGS_USER'));
+  return sources.map((source) =>
+    fits && mayHaveRegisters && source.seekCost >= SLOW_SEEK ? new CachedSource(source) : source,
+  );
 }
 
 class Loader {

@@ -29,7 +29,8 @@ export class Locations {
   private readonly recentSpans = new Float64Array(this.recent.buffer);
   private readonly span = new Validity();
   private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
-  private readonly leafColumn = new Memo<Uint32Array>();
+  private readonly filling = new Memo<void>();
+  private leafColumn?: Uint32Array;
 
   constructor(private readonly recording: Recording) {}
 
@@ -63,15 +64,19 @@ export class Locations {
     return this.byTrace.get(this.recording.samples.trace[row], this.recording.moment(row));
   }
 
-  /** `leaf` of every row. */
-  leaves(task: Task): Promise<Uint32Array> {
-    return this.leafColumn.get('', task, async () => {
-      const column = new Uint32Array(this.recording.count);
-      await task.inSlices('Finding code', column.length, (from, to) =>
-        this.byTrace.getAll(this.recording.samples.trace, this.recording, column, from, to),
+  /** A column of `leaf`, filled for every row, or only for a few. */
+  async leaves(task: Task, only?: Uint32Array): Promise<Uint32Array> {
+    const { recording } = this;
+    this.leafColumn ??= new Uint32Array(recording.count);
+    const column = this.leafColumn;
+    if (only) for (const row of only) column[row] = this.leaf(row);
+    else
+      await this.filling.get('', task, () =>
+        task.inSlices('Finding code', column.length, (from, to) =>
+          this.byTrace.getAll(recording.samples.trace, recording.moments(from, to), column, from),
+        ),
       );
-      return column;
-    });
+    return column;
   }
 
   ofTrace(trace: number, moment: number, validity: Validity): number {

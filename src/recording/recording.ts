@@ -1,6 +1,6 @@
 import { architectureNamed, architectureOfElf } from '../arch';
 import type { Architecture } from '../arch/types';
-import { sequence, TWO_32 } from '../columns/arrays';
+import { sequence, TWO_32, withRoom } from '../columns/arrays';
 import type { Features } from '../format/features';
 import type { FileHeader } from '../format/header';
 import type { Problems } from '../format/problems';
@@ -50,6 +50,7 @@ export class Recording {
   private readonly isTimed: boolean;
   private readonly cursors: SampleCursor[];
   private readonly comms: SpanCache;
+  private someMoments = new Float64Array();
   private everyRow?: Uint32Array;
   private weightColumn?: Uint32Array | Float64Array;
 
@@ -109,6 +110,14 @@ export class Recording {
   /** A sample's place among the task and mapping records. */
   moment(row: number): number {
     return this.isTimed === true ? this.times.elapsed(row) : row;
+  }
+
+  /** `moment` of each of a range of rows. The result holds until the next call. */
+  moments(from: number, to: number): Float64Array {
+    this.someMoments = withRoom(this.someMoments, to - from);
+    const moments = this.someMoments.subarray(0, to - from);
+    for (let row = from; row < to; row++) moments[row - from] = this.moment(row);
+    return moments;
   }
 
   /** An index into `threadNames.names`. */

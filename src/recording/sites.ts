@@ -48,7 +48,7 @@ export class Sites {
         sites.intern(locations.ofTrace(trace, moment, validity), stacks.ofTrace(trace, moment, validity), END.complete),
       );
       await task.inSlices('Building stacks', recording.count, (from, to) =>
-        byTrace.getAll(recording.samples.trace, recording, ofRow, from, to),
+        byTrace.getAll(recording.samples.trace, recording.moments(from, to), ofRow, from),
       );
     }
     return found;

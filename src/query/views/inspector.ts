@@ -138,7 +138,8 @@ export async function sampleDetail(
     'dso',
     ...[...fields.values()].flatMap((field) => (field.isList ? [] : [field.key])),
   ];
-  const [cells] = await cellsOf(await prepare(analysis, sources, task), sources, Uint32Array.of(row));
+  const only = Uint32Array.of(row);
+  const [cells] = await cellsOf(await prepare(analysis, sources, task, { only }), sources, only);
   const trace = recording.samples.trace[row];
   const mode = recording.traces.mode(trace);
   const facts = cells.flatMap((cell, i) => (cell.text === undefined ? [] : [{ ...cell, name: sources[i] }]));

@@ -48,7 +48,7 @@ export async function instructionsAround(
 ): Promise<InstructionsAround | undefined> {
   const { recording, catalog, listings } = analysis;
   const row = rowOfKey(recording, key);
-  const listing = row < 0 ? undefined : await listings.at((await analysis.leaves(task))[row]);
+  const listing = row < 0 ? undefined : await listings.at((await analysis.leaves(task, Uint32Array.of(row)))[row]);
   const at = listing?.instructions.findIndex(({ address }) => address === listing.address) ?? -1;
   if (!listing || at < 0) return undefined;
   const inKernel = recording.traces.mode(recording.samples.trace[row]) === MODE.kernel;

@@ -47,7 +47,7 @@ export async function page(
   const columns = checked.flatMap(({ source, error }) => (error ? [] : [source]));
   const ordered = await analysis.selector.first(start + question.count, question.selection, question.sort, task);
   const rows = ordered.subarray(start, start + question.count);
-  const table = await cellsOf(await prepare(analysis, columns, task), columns, rows);
+  const table = await cellsOf(await prepare(analysis, columns, task, { only: rows }), columns, rows);
   const time = columns.indexOf('time');
   table.forEach((cells, i) => {
     if (cells[time]?.text) cells[time].text = (recording.times.elapsed(rows[i]) / 1e9).toFixed(6);

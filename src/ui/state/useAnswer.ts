@@ -1,4 +1,4 @@
-import { startTransition, useEffect, useRef, useState } from 'react';
+import { startTransition, useLayoutEffect, useRef, useState } from 'react';
 import type { AnswerOf, ParametersOf, QuestionName } from '../../query/questions';
 import type { Call } from './connection';
 import { call, reportFailure } from './session';
@@ -29,7 +29,8 @@ export function useAnswer<Name extends QuestionName>(
   const [answer, setAnswer] = useState<Omit<Answer<Name>, 'isStale'> & { key?: string }>({});
   const last = useRef<Promise<unknown>>(undefined);
 
-  useEffect(() => {
+  // Before the paint, so that the worker computes while the page draws.
+  useLayoutEffect(() => {
     if (text === undefined) return;
     const asked = JSON.parse(text);
     let running: Call<AnswerOf<Name>> | undefined;
