@@ -1,8 +1,10 @@
 import { FileChangedError, permissionError } from './errors';
 import { CAN_READ_INTO, readInto } from './readInto';
 import { type ByteSource, type Bytes, SCAN_LANES, type Spare, takeBuffer } from './source';
+import { Memo, Task } from './task';
 
 const SEEK_COST = 2 ** 18;
+const BLOCK = 2 ** 17;
 /** Small enough to be parsed while it is still in this core's cache. */
 const STREAMED_CHUNK = 2 ** 19;
 /** Below this, starting a stream costs more than the copy that it saves. */
@@ -19,10 +21,19 @@ interface Scan {
 export function blobSource(blob: Blob, name: string): ByteSource {
   /** The least recently used comes first. */
   const scans: Scan[] = [];
+  const blocks = new Memo<Bytes>(16);
   let wasReadable = false;
 
   const readAlone = async (position: number, length: number): Promise<Bytes> =>
     new Uint8Array(await blob.slice(position, position + length).arrayBuffer());
+
+  /** Each read is a round trip to the browser, and headers, pages of rows and single samples come in neighbours. */
+  async function readInBlock(position: number, length: number): Promise<Bytes> {
+    const start = position - (position % BLOCK);
+    if (position + length > start + BLOCK) return readAlone(position, length);
+    const block = await blocks.get(String(start), new Task(), () => readAlone(start, BLOCK));
+    return block.subarray(position - start, position - start + length);
+  }
 
   function readInScan(position: number, length: number, spare: Spare): Promise<Bytes> {
     const index = scans.findIndex(({ next }) => position >= next && position - next <= SEEK_COST);
@@ -46,9 +57,8 @@ export function blobSource(blob: Blob, name: string): ByteSource {
     return bytes;
   }
 
-  async function read(position: number, length: number, spare?: Spare): Promise<Bytes> {
-    const isScan = spare && CAN_READ_INTO && length >= SEEK_COST;
-    const bytes = await (isScan ? readInScan(position, length, spare) : readAlone(position, length)).catch(() => {
+  async function checked(reading: Promise<Bytes>, length: number): Promise<Bytes> {
+    const bytes = await reading.catch(() => {
       // Browsers report a file without permission and a replaced file alike.
       throw wasReadable ? new FileChangedError(name) : permissionError(name);
     });
@@ -61,8 +71,11 @@ export function blobSource(blob: Blob, name: string): ByteSource {
     size: blob.size,
     seekCost: SEEK_COST,
     chunkSize: CAN_READ_INTO ? STREAMED_CHUNK : 2 ** 23,
-    read,
-    verify: async () => void (await read(0, 1)),
+    read: (position, length, spare) => {
+      const isScan = spare && CAN_READ_INTO && length >= SEEK_COST;
+      return checked(isScan ? readInScan(position, length, spare) : readInBlock(position, length), length);
+    },
+    verify: async () => void (await checked(readAlone(0, 1), 1)),
   };
 }
 

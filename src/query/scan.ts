@@ -86,10 +86,10 @@ export class Scanner {
     const { count } = this.recording;
     const fields = wanted.filter(({ key }) => !this.kept.has(key));
     let bytes = fields.reduce((sum, { qwords }) => sum + bytesOf(count, qwords), 0);
-    for (const column of this.kept.values()) bytes += bytesOf(count, column.stride / 2);
+    for (const column of this.kept.values()) bytes += bytesOf(count, column.qwords);
     for (const [key, column] of this.kept) {
       if (bytes > this.budget && !wanted.some((field) => field.key === key) && this.kept.delete(key))
-        bytes -= bytesOf(count, column.stride / 2);
+        bytes -= bytesOf(count, column.qwords);
     }
     const columns = fields.map(({ qwords }) => new WordColumn(count, qwords));
     const copier = new FieldCopier(this.recording, fields, columns);
@@ -121,7 +121,7 @@ export class Scanner {
     for await (const group of this.recording.parts.store.groups(rows)) {
       for (let from = 0; from < group.rows.length; from += BATCH_ROWS) {
         const part = group.rows.subarray(from, from + BATCH_ROWS);
-        copier.copy(group, from, from + part.length, 0);
+        copier.lend(group, from, from + part.length);
         await visit({ rows: part, start, slots: IDENTITY, columns });
         start += part.length;
         await task.step('Reading registers', start, rows.length);

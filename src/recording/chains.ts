@@ -19,8 +19,10 @@ const STARTS_AT_IP = 8;
  */
 export class ChainTable {
   private count = 0;
-  private words = new Int32Array(2 ** 14);
+  /** It starts with a length that no chain has. */
+  private words = new Int32Array(2 ** 14).fill(-1, 0, 1 + HEAD);
   private used = 1;
+  private lastStart = 1;
   private starts = new Uint32Array(1024);
   /** Open addressing; a pair holds a hash and where the chain starts, which is never 0. */
   private slots = new Int32Array(4096);
@@ -78,6 +80,8 @@ export class ChainTable {
 
   private find(pid: number, tid: number, mode: number, entries: Int32Array, from: number, to: number): number {
     const { words, slots } = this;
+    // A sample often has the chain of the one before, and else it differs early.
+    if (holds(words, this.lastStart, pid, tid, mode, entries, from, to)) return words[this.lastStart + ID];
     // The low halves tell chains apart well enough for a hash; a match is then checked in full.
     let hash = Math.imul(pid ^ (tid << 12) ^ (mode << 26), 0x85ebca77);
     for (let at = from; at < to; at += 2) hash = (Math.imul(hash, 0x9e3779b1) + entries[at]) | 0;
@@ -86,11 +90,9 @@ export class ChainTable {
     let slot = (hash ^ (hash >>> 15)) & mask;
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
       const start = slots[slot + 1];
-      if (slots[slot] !== hash || words[start + LENGTH] !== to - from) continue;
-      let difference = (words[start + PID] ^ pid) | (words[start + TID] ^ tid) | (words[start + FLAGS] ^ mode);
-      for (let at = from, kept = start + HEAD; at < to; at += 2, kept += 2)
-        difference |= (words[kept] ^ entries[at]) | (words[kept + 1] ^ entries[at + 1]);
-      if (difference === 0) return words[start + ID];
+      if (slots[slot] !== hash || !holds(words, start, pid, tid, mode, entries, from, to)) continue;
+      this.lastStart = start;
+      return words[start + ID];
     }
     slots[slot] = hash;
     slots[slot + 1] = this.used;
@@ -135,4 +137,22 @@ export class ChainTable {
     }
     this.slots = slots;
   }
+}
+
+/** Whether the chain at `start` is this one. */
+function holds(
+  words: Int32Array,
+  start: number,
+  pid: number,
+  tid: number,
+  flags: number,
+  entries: Int32Array,
+  from: number,
+  to: number,
+): boolean {
+  const head = (words[start + PID] ^ pid) | (words[start + TID] ^ tid) | (words[start + FLAGS] ^ flags);
+  if ((head | (words[start + LENGTH] ^ (to - from))) !== 0) return false;
+  for (let at = from, kept = start + HEAD; at < to; at += 2, kept += 2)
+    if (((words[kept] ^ entries[at]) | (words[kept + 1] ^ entries[at + 1])) !== 0) return false;
+  return true;
 }

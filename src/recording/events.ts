@@ -18,7 +18,7 @@ export interface DumpShape {
 
 export class PerfEvent {
   name = '';
-  format?: TracepointFormat;
+  format?: TracepointFormat = undefined;
   sampleCount = 0;
   readonly shapes: Record<Dump, DumpShape> = { intr: { abis: 0 }, user: { abis: 0 } };
   readonly periodWords: [number, number];

@@ -30,7 +30,7 @@ export class Locations {
   private readonly span = new Validity();
   private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
   private readonly filling = new Memo<void>();
-  private leafColumn?: Uint32Array;
+  private leafColumn?: Uint32Array = undefined;
 
   constructor(private readonly recording: Recording) {}
 

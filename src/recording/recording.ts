@@ -51,8 +51,8 @@ export class Recording {
   private readonly cursors: SampleCursor[];
   private readonly comms: SpanCache;
   private someMoments = new Float64Array();
-  private everyRow?: Uint32Array;
-  private weightColumn?: Uint32Array | Float64Array;
+  private everyRow?: Uint32Array = undefined;
+  private weightColumn?: Uint32Array | Float64Array = undefined;
 
   constructor(readonly parts: RecordingParts) {
     const { reader, features } = parts;

@@ -20,7 +20,7 @@ export class TimeIndex {
   private readonly startHigh: number;
   /** The row after each run. */
   private readonly runEnds: Uint32Array;
-  private sorted?: Uint32Array;
+  private sorted?: Uint32Array = undefined;
 
   constructor({ timeLow, timeHigh, count }: SampleColumns) {
     this.low = timeLow.subarray(0, count);

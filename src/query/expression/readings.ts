@@ -37,26 +37,48 @@ function interpret(out: Values, type: LaneType, count: number): void {
 }
 
 function readLane(out: Values, { rows, slots }: Batch, column: WordColumn, type: LaneType, bit: number): void {
-  const { words, singles, doubles, have, stride } = column;
-  const { low, high, real, has } = out;
-  const count = rows.length;
-  const word = bit >> 5;
-  const qword = bit >> 6;
-  if (type === 'f32' || type === 'f64') {
-    for (let i = 0; i < count; i++) {
-      const slot = slots[i];
-      real[i] = type === 'f32' ? singles[slot * stride + word] : doubles[slot * (stride >> 1) + qword];
-      has[i] = have[slot] > qword ? 1 : 0;
-    }
-    return;
+  if (type === 'f32' || type === 'f64') readFloats(out, slots, rows.length, column, bit, type === 'f64');
+  else {
+    readWords(out, slots, rows.length, column, bit);
+    interpret(out, type, rows.length);
   }
+}
+
+function readFloats(
+  { real, has }: Values,
+  slots: Uint32Array,
+  count: number,
+  column: WordColumn,
+  bit: number,
+  isDouble: boolean,
+): void {
+  const { have, memory } = column;
+  const { singles, doubles } = memory;
   for (let i = 0; i < count; i++) {
-    const slot = slots[i];
-    low[i] = words[slot * stride + word] >>> (bit & 31);
-    high[i] = words[slot * stride + (word | 1)];
-    has[i] = have[slot] > qword ? 1 : 0;
+    const word = column.startOf(slots[i]) + (bit >> 5);
+    has[i] = ((bit >> 6) - have[slots[i]]) >>> 31;
+    real[i] = isDouble === true ? doubles[word >> 1] : singles[word];
   }
-  interpret(out, type, count);
+}
+
+function readWords(
+  { low, high, has }: Values,
+  slots: Uint32Array,
+  count: number,
+  column: WordColumn,
+  bit: number,
+): void {
+  const { have, memory } = column;
+  const { words } = memory;
+  for (let i = 0; i < count; i++) {
+    const word = column.startOf(slots[i]) + (bit >> 5);
+    const first = words[word];
+    const second = words[word | 1];
+    const held = have[slots[i]];
+    low[i] = first >>> (bit & 31);
+    high[i] = second;
+    has[i] = ((bit >> 6) - held) >>> 31;
+  }
 }
 
 /** The lanes of the parts, one part after another. */
@@ -95,13 +117,31 @@ export function anySpecial(parts: readonly FieldPart[], test: keyof typeof SPECI
   return makeNode({ kind: 'bool' }, (out, { rows, slots, columns }) => {
     out.low.fill(0);
     out.has.fill(1);
-    for (const { field, bits } of parts) {
-      const { words, have, stride } = columns.get(field.key) as WordColumn;
-      for (let i = 0; i < rows.length; i++) {
-        const start = slots[i] * stride;
-        if (specialsIn(words, start, start + Math.min(2 * have[slots[i]], bits >> 5), isDouble) & wanted)
-          out.low[i] = 1;
-      }
-    }
+    for (const { field, bits } of parts)
+      markSpecial(
+        out.low,
+        slots,
+        rows.length,
+        columns.get(field.key) as WordColumn,
+        bits >> 5,
+        wanted,
+        isDouble ? 2 : 1,
+      );
   });
+}
+
+function markSpecial(
+  marks: Uint32Array,
+  slots: Uint32Array,
+  count: number,
+  column: WordColumn,
+  mostWords: number,
+  wanted: number,
+  step: 1 | 2,
+): void {
+  const { have, memory } = column;
+  for (let i = 0; i < count; i++) {
+    const start = column.startOf(slots[i]);
+    if (specialsIn(memory.words, start, start + Math.min(2 * have[slots[i]], mostWords), step, wanted)) marks[i] = 1;
+  }
 }

@@ -175,14 +175,25 @@ async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task
   }));
   await analysis.scanner.scan(rows, fields, task, (batch) => {
     counts.forEach((count, v) => {
-      const { words, have, stride } = batch.columns.get(fields[v].key) as WordColumn;
+      const column = batch.columns.get(fields[v].key) as WordColumn;
+      const {
+        have,
+        memory: { words },
+      } = column;
       const typeAt = types.of(vectors[v]);
       for (let i = 0; i < batch.rows.length; i++) {
-        const [start, qwords, type] = [batch.slots[i] * stride, have[batch.slots[i]], typeAt[leaves[batch.rows[i]]]];
+        const [start, qwords, type] = [
+          column.startOf(batch.slots[i]),
+          have[batch.slots[i]],
+          typeAt[leaves[batch.rows[i]]],
+        ];
         if (qwords > 0) count.held[type]++;
         for (let qword = 0; qword < qwords; qword++)
           if (words[start + 2 * qword] | words[start + 2 * qword + 1]) count.inUse[qword]++;
-        const found = type === F32 || type === F64 ? specialsIn(words, start, start + 2 * qwords, type === F64) : 0;
+        const found =
+          type === F32 || type === F64
+            ? specialsIn(words, start, start + 2 * qwords, type === F64 ? 2 : 1, SPECIAL.isnan | SPECIAL.issubnormal)
+            : 0;
         if (found & SPECIAL.isnan) count.nan++;
         if (found & SPECIAL.issubnormal) count.subnormal++;
       }

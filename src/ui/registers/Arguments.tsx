@@ -108,7 +108,7 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
                 These are shares of {measure}, not of calls, and past its entry a function may reuse these registers.
                 For true figures per call:
               </p>
-              <ProbeRecipe func={func} selection={{ ...whole, filter: inFunction }} />
+              <ProbeRecipe func={func} selection={{ event: whole.event, filter: inFunction }} />
             </>
           )}
         </>

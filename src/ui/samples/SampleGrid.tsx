@@ -16,7 +16,7 @@ import { useSize } from '../widgets/useCanvas';
 import { ACTIVE_CELL_ID, SampleRow, type Slot } from './SampleRow';
 import { type ColumnHeader, type Row, useColumnHeaders } from './useColumns';
 import type { Cursor } from './useCursor';
-import { ROW_HEIGHT, type RowWindow } from './useRowWindow';
+import { ROW_HEIGHT, type RowWindow, useOrigin } from './useRowWindow';
 
 interface Props {
   readonly scroller: RefObject<HTMLDivElement | null>;
@@ -30,7 +30,6 @@ interface Props {
 const NO_ROWS: Row[] = [];
 /** Columns this far off screen are drawn too, and the set changes in steps of this many pixels. */
 const COLUMN_MARGIN = 256;
-const ORIGIN_STEP = 4096;
 
 function HeaderCell({ header, slot }: { header: ColumnHeader; slot: Slot }): ReactNode {
   const sorted = header.column.getIsSorted();
@@ -72,7 +71,11 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
   const [wantedColumn, setColumn] = useState(0);
   const [scrolled, setScrolled] = useState(0);
   const { width } = useSize(scroller);
-  const { first, visible, reveal } = rowWindow;
+  const { visible, reveal } = rowWindow;
+  // After a jump the last page stays until the next has come, which is calmer than a frame of empty rows.
+  const first = page?.rows.length
+    ? Math.max(page.start, Math.min(rowWindow.first, page.start + page.rows.length - visible))
+    : rowWindow.first;
   const column = Math.min(wantedColumn, headers.length - 1);
   const total = page?.total ?? 0;
   const layout = JSON.stringify(
@@ -153,7 +156,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
   };
 
   const top = Math.floor(first);
-  const origin = top - (top % ORIGIN_STEP);
+  const origin = useOrigin(top, visible);
   const indices = Array.from({ length: Math.max(0, Math.min(total - top, Math.ceil(visible) + 1)) }, (_, i) => top + i);
   const fullWidth = placed.reduce((sum, { style }) => sum + style.width, 0);
   return (
@@ -185,7 +188,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
           <div role="rowgroup" style={{ transform: `translateY(${Math.round((origin - first) * ROW_HEIGHT)}px)` }}>
             {indices.map((index) => (
               <SampleRow
-                key={index}
+                key={index - origin}
                 row={rowAt(index)}
                 index={index}
                 origin={origin}

@@ -18,7 +18,6 @@ export interface Slot {
 interface Props {
   readonly row?: Row;
   readonly index: number;
-  /** Rows are placed from a nearby origin, since a browser's pixel positions lose precision. */
   readonly origin: number;
   readonly slots: readonly Slot[];
   readonly revision?: number;

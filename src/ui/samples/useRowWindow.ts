@@ -1,4 +1,4 @@
-import { type RefObject, useCallback, useEffect, useRef, useState } from 'react';
+import { type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { useSize } from '../widgets/useCanvas';
 
 export const ROW_HEIGHT = 24;
@@ -67,4 +67,22 @@ export function useRowWindow(ref: RefObject<HTMLElement | null>, total: number):
   );
 
   return { first: Math.min(first, lastFirst), visible, viewHeight: height, scrollHeight: range + height, reveal };
+}
+
+/** A browser's pixel positions lose precision far from the origin. */
+const FARTHEST_ROW = 4096;
+
+/**
+ * The row from which the others are placed and numbered. It stays while the table rolls, so that each row keeps its
+ * element, and goes along with a jump, so that the same elements take the new text.
+ */
+export function useOrigin(top: number, visible: number): number {
+  const last = useRef({ top, origin: top });
+  const moved = top - last.current.top;
+  const kept = last.current.origin + (Math.abs(moved) > visible / 2 ? moved : 0);
+  const origin = Math.abs(top - kept) > FARTHEST_ROW ? top : kept;
+  useLayoutEffect(() => {
+    last.current = { top, origin };
+  });
+  return origin;
 }
