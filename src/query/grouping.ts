@@ -1,11 +1,11 @@
 import { heaviest, TWO_32, withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
+import { BATCH_ROWS } from '../columns/scratch';
 import type { Task } from '../io/task';
 import type { Recording } from '../recording/recording';
 import type { Analysis } from './analysis';
 import { type Cell, cellsOf, type Program, prepare, wordsOf } from './evaluate';
 import type { Values } from './expression/node';
-import { BATCH_ROWS } from './scan';
 
 /** How many samples, and the sum of their weights. */
 export interface Amount {

@@ -1,10 +1,10 @@
 import { sequence } from '../columns/arrays';
+import { BATCH_ROWS } from '../columns/scratch';
 import { Cancelled, type Task } from '../io/task';
 import type { Recording } from '../recording/recording';
-import { FieldCopier, type RecordField, WordColumn } from './fieldCopier';
+import type { FieldColumn } from './fieldColumns';
+import { columnFor, FieldCopier, type RecordField } from './fieldCopier';
 
-/** Rows are evaluated this many at a time, so that the arrays in between stay in the processor's cache. */
-export const BATCH_ROWS = 1024;
 const IDENTITY = sequence(BATCH_ROWS);
 
 export interface Batch {
@@ -13,7 +13,14 @@ export interface Batch {
   readonly start: number;
   /** The slot of each row in the columns. */
   readonly slots: Uint32Array;
-  readonly columns: ReadonlyMap<string, WordColumn>;
+  /** Set where the slots are known to follow one another. */
+  readonly firstSlot: number | undefined;
+  readonly columns: ReadonlyMap<string, FieldColumn>;
+}
+
+interface Kept {
+  readonly column: FieldColumn;
+  readonly bytes: number;
 }
 
 const GATHER_MS = 8;
@@ -22,7 +29,7 @@ const bytesOf = (count: number, qwords: number): number => count * (8 * qwords +
 /** Reads record fields for a set of rows, and keeps whole columns between questions, within a budget. */
 export class Scanner {
   /** The least recently used comes first. */
-  private readonly kept = new Map<string, WordColumn>();
+  private readonly kept = new Map<string, Kept>();
   private readonly waiting = new Set<readonly RecordField[]>();
   /** The extraction under way. */
   private busy?: Promise<void>;
@@ -45,9 +52,10 @@ export class Scanner {
     if (isWorthKeeping && fields.some(isMissing)) await this.keep(fields, task);
     if (fields.some(isMissing)) return this.stream(rows, fields, task, visit);
     const columns = new Map(fields.map(({ key }) => [key, this.touch(key)]));
+    const isAll = rows.length === count && rows === this.recording.allRows;
     for (let start = 0; start < rows.length; start += BATCH_ROWS) {
       const part = rows.subarray(start, start + BATCH_ROWS);
-      const visited = visit({ rows: part, start, slots: part, columns });
+      const visited = visit({ rows: part, start, slots: part, firstSlot: isAll ? start : undefined, columns });
       if (visited) await visited;
       if (start % (8 * BATCH_ROWS) === 0) await task.step('Computing', start, rows.length);
     }
@@ -75,23 +83,23 @@ export class Scanner {
     }
   }
 
-  private touch(key: string): WordColumn {
-    const column = this.kept.get(key) as WordColumn;
+  private touch(key: string): FieldColumn {
+    const kept = this.kept.get(key) as Kept;
     this.kept.delete(key);
-    this.kept.set(key, column);
-    return column;
+    this.kept.set(key, kept);
+    return kept.column;
   }
 
   private async extract(wanted: readonly RecordField[], task: Task): Promise<void> {
     const { count } = this.recording;
     const fields = wanted.filter(({ key }) => !this.kept.has(key));
     let bytes = fields.reduce((sum, { qwords }) => sum + bytesOf(count, qwords), 0);
-    for (const column of this.kept.values()) bytes += bytesOf(count, column.qwords);
-    for (const [key, column] of this.kept) {
+    for (const kept of this.kept.values()) bytes += kept.bytes;
+    for (const [key, kept] of this.kept) {
       if (bytes > this.budget && !wanted.some((field) => field.key === key) && this.kept.delete(key))
-        bytes -= bytesOf(count, column.qwords);
+        bytes -= kept.bytes;
     }
-    const columns = fields.map(({ qwords }) => new WordColumn(count, qwords));
+    const columns = fields.map((field) => columnFor(field, count));
     const copier = new FieldCopier(this.recording, fields, columns);
     const work = async (): Promise<void> => {
       let done = 0;
@@ -100,7 +108,8 @@ export class Scanner {
         done += group.rows.length;
         await task.step('Reading registers', done, count);
       }
-      for (const [i, { key }] of fields.entries()) this.kept.set(key, columns[i]);
+      for (const [i, { key, qwords }] of fields.entries())
+        this.kept.set(key, { column: columns[i], bytes: bytesOf(count, qwords) });
     };
     this.busy = work().finally(() => {
       this.busy = undefined;
@@ -114,7 +123,7 @@ export class Scanner {
     task: Task,
     visit: (batch: Batch) => Promise<void> | void,
   ): Promise<void> {
-    const list = fields.map(({ qwords }) => new WordColumn(Math.min(rows.length, BATCH_ROWS), qwords));
+    const list = fields.map((field) => columnFor(field, Math.min(rows.length, BATCH_ROWS)));
     const columns = new Map(fields.map(({ key }, i) => [key, list[i]]));
     const copier = new FieldCopier(this.recording, fields, list);
     let start = 0;
@@ -122,7 +131,7 @@ export class Scanner {
       for (let from = 0; from < group.rows.length; from += BATCH_ROWS) {
         const part = group.rows.subarray(from, from + BATCH_ROWS);
         copier.lend(group, from, from + part.length);
-        await visit({ rows: part, start, slots: IDENTITY, columns });
+        await visit({ rows: part, start, slots: IDENTITY, firstSlot: 0, columns });
         start += part.length;
         await task.step('Reading registers', start, rows.length);
       }

@@ -1,4 +1,5 @@
 import { getOrCreate } from '../columns/arrays';
+import { BATCH_ROWS, scratchWords } from '../columns/scratch';
 import { hybridName, type Measure, measureOf } from '../format/eventNames';
 import { Memo, type Task } from '../io/task';
 import type { PerfEvent } from '../recording/events';
@@ -174,18 +175,23 @@ export class Selector {
   }
 }
 
+const ROWS = scratchWords();
+const TRUTHS = scratchWords();
+
 /** Returns the new count of `kept`. */
 function keepTrue(rows: Uint32Array, truths: Uint32Array, kept: Uint32Array, before: number): number {
-  let count = before;
+  ROWS.set(rows);
+  TRUTHS.set(truths);
+  TRUTHS.fill(0, rows.length);
+  let count = 0;
   // By way of a bit mask, so that the place of each store is known without waiting for a load.
-  for (let from = 0; from < rows.length; from += 32) {
-    const length = Math.min(32, rows.length - from);
+  for (let from = 0; from < BATCH_ROWS; from += 32) {
     let mask = 0;
-    for (let i = 0; i < length; i++) mask |= truths[from + i] << i;
-    if (mask === -1) for (let i = 0; i < 32; i++) kept[count++] = rows[from + i];
-    else for (; mask !== 0; mask &= mask - 1) kept[count++] = rows[from + 31 - Math.clz32(mask & (0 - mask))];
+    for (let i = 0; i < 32; i += 2) mask |= (TRUTHS[from + i] | (TRUTHS[from + i + 1] << 1)) << i;
+    for (; mask !== 0; mask &= mask - 1) ROWS[count++] = ROWS[from + 31 - Math.clz32(mask & (0 - mask))];
   }
-  return count;
+  kept.set(ROWS.subarray(0, count), before);
+  return before + count;
 }
 
 function rowsInside(times: TimeIndex, rows: Uint32Array, span: TimeSpan): Uint32Array {

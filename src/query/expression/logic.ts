@@ -1,7 +1,7 @@
 import { withRoom } from '../../columns/arrays';
+import { BATCH_ROWS, scratchBytes, scratchWords } from '../../columns/scratch';
 import { popcount32 } from '../../values/format';
 import { DOUBLE, roundToFormat } from '../../values/lanes';
-import { BATCH_ROWS } from '../scan';
 import { asBool, asFloat, constantNode, makeNode, markPresent, type Node, type Values } from './node';
 
 const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
@@ -53,6 +53,13 @@ function borrow(x: number, y: number, difference: number): number {
   return ((~x & y) | (~(x ^ y) & difference)) >>> 31;
 }
 
+const A_LOW = scratchWords();
+const A_HIGH = scratchWords();
+const B_LOW = scratchWords();
+const B_HIGH = scratchWords();
+const A_HAS = scratchBytes();
+const B_HAS = scratchBytes();
+
 /** It has no branches, since register values follow no pattern that a processor could foresee. */
 function compareIntegers(
   result: Uint32Array,
@@ -62,15 +69,20 @@ function compareIntegers(
   flip: number,
   count: number,
 ): void {
-  const { low: aLow, high: aHigh, has: aHas } = a;
-  const { low: bLow, high: bHigh, has: bHas } = b;
+  A_LOW.set(a.low);
+  A_HIGH.set(a.high);
+  A_HAS.set(a.has);
+  B_LOW.set(b.low);
+  B_HIGH.set(b.high);
+  B_HAS.set(b.has);
   for (let i = 0; i < count; i++) {
-    const low = (aLow[i] - bLow[i]) | 0;
-    const high = (aHigh[i] - bHigh[i] - borrow(aLow[i], bLow[i], low)) | 0;
-    const isLess = borrow(aHigh[i] ^ flip, bHigh[i] ^ flip, high);
+    const low = (A_LOW[i] - B_LOW[i]) | 0;
+    const high = (A_HIGH[i] - B_HIGH[i] - borrow(A_LOW[i], B_LOW[i], low)) | 0;
+    const isLess = borrow(A_HIGH[i] ^ flip, B_HIGH[i] ^ flip, high);
     const differs = 1 - (Math.clz32(low | high) >> 5);
-    result[i] = (outcomes >> (1 + differs - 2 * isLess)) & aHas[i] & bHas[i];
+    A_LOW[i] = (outcomes >> (1 + differs - 2 * isLess)) & A_HAS[i] & B_HAS[i];
   }
+  result.set(A_LOW);
 }
 
 function textOutcome(a: string, b: string): number {

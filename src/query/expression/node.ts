@@ -1,7 +1,8 @@
 import { TWO_32 } from '../../columns/arrays';
+import { BATCH_ROWS } from '../../columns/scratch';
 import { splitWords } from '../../values/format';
 import type { FloatFormat } from '../../values/lanes';
-import { BATCH_ROWS, type Batch } from '../scan';
+import type { Batch } from '../scan';
 
 /** One value for each row of a batch. Where `has` is 0 the value is absent, and a truth value is false. */
 export class Values {

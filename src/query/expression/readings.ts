@@ -1,5 +1,6 @@
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
-import type { RecordField, WordColumn } from '../fieldCopier';
+import { type FieldColumn, ScalarColumn, type WideColumn } from '../fieldColumns';
+import type { RecordField } from '../fieldCopier';
 import type { Batch } from '../scan';
 import { SPECIAL, specialsIn } from './floatBits';
 import { makeNode, type Node, type Traits, type Values } from './node';
@@ -36,11 +37,31 @@ function interpret(out: Values, type: LaneType, count: number): void {
   }
 }
 
-function readLane(out: Values, { rows, slots }: Batch, column: WordColumn, type: LaneType, bit: number): void {
-  if (type === 'f32' || type === 'f64') readFloats(out, slots, rows.length, column, bit, type === 'f64');
-  else {
-    readWords(out, slots, rows.length, column, bit);
-    interpret(out, type, rows.length);
+function readLane(out: Values, batch: Batch, column: FieldColumn, type: LaneType, bit: number): void {
+  const { slots, rows } = batch;
+  const isStoredFloat = type === 'f32' || type === 'f64';
+  if (column instanceof ScalarColumn) readScalars(out, batch, column);
+  else if (isStoredFloat) readFloats(out, slots, rows.length, column, bit, type === 'f64');
+  else readWords(out, slots, rows.length, column, bit);
+  if (!isStoredFloat) interpret(out, type, rows.length);
+}
+
+function readScalars({ low, high, has }: Values, { rows, slots, firstSlot }: Batch, column: ScalarColumn): void {
+  if (firstSlot !== undefined) {
+    low.set(column.low.subarray(firstSlot, firstSlot + rows.length));
+    high.set(column.high.subarray(firstSlot, firstSlot + rows.length));
+    has.set(column.has.subarray(firstSlot, firstSlot + rows.length));
+    return;
+  }
+  const { low: fromLow, high: fromHigh, has: fromHas } = column;
+  for (let i = 0; i < rows.length; i++) {
+    const slot = slots[i];
+    const lowWord = fromLow[slot];
+    const highWord = fromHigh[slot];
+    const isThere = fromHas[slot];
+    low[i] = lowWord;
+    high[i] = highWord;
+    has[i] = isThere;
   }
 }
 
@@ -48,7 +69,7 @@ function readFloats(
   { real, has }: Values,
   slots: Uint32Array,
   count: number,
-  column: WordColumn,
+  column: WideColumn,
   bit: number,
   isDouble: boolean,
 ): void {
@@ -65,7 +86,7 @@ function readWords(
   { low, high, has }: Values,
   slots: Uint32Array,
   count: number,
-  column: WordColumn,
+  column: WideColumn,
   bit: number,
 ): void {
   const { have, memory } = column;
@@ -88,7 +109,7 @@ export function lanesOf(parts: readonly FieldPart[], type: LaneType, traits: Par
     Array.from({ length: Math.floor(bits / width) }, (_, i) => ({ key: field.key, bit: i * width })),
   );
   return makeNode({ ...traitsOf(type), lanes: lanes.length, ...traits }, (out, batch, lane) =>
-    readLane(out, batch, batch.columns.get(lanes[lane].key) as WordColumn, type, lanes[lane].bit),
+    readLane(out, batch, batch.columns.get(lanes[lane].key) as FieldColumn, type, lanes[lane].bit),
   );
 }
 
@@ -122,7 +143,7 @@ export function anySpecial(parts: readonly FieldPart[], test: keyof typeof SPECI
         out.low,
         slots,
         rows.length,
-        columns.get(field.key) as WordColumn,
+        columns.get(field.key) as WideColumn,
         bits >> 5,
         wanted,
         isDouble ? 2 : 1,
@@ -134,7 +155,7 @@ function markSpecial(
   marks: Uint32Array,
   slots: Uint32Array,
   count: number,
-  column: WordColumn,
+  column: WideColumn,
   mostWords: number,
   wanted: number,
   step: 1 | 2,

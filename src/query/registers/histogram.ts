@@ -1,3 +1,4 @@
+import { BATCH_ROWS, scratchBytes, scratchWords } from '../../columns/scratch';
 import { asOperand, hex, joinWords, splitWords } from '../../values/format';
 import type { ValueColumn } from '../evaluate';
 import type { Amount, Tally } from '../grouping';
@@ -15,8 +16,8 @@ export interface Scale {
 
 export interface Bins {
   readonly count: number;
-  /** Writes the bins of a range of values to the start of `out`. */
-  place(column: ValueColumn, from: number, to: number, out: Uint8Array): void;
+  /** Replaces the first values of `LOW` and `HIGH` by their bins, in `LOW`. */
+  place(count: number): void;
   /** The least and the greatest value of a bin. */
   bounds(bin: number): [bigint, bigint];
 }
@@ -54,7 +55,7 @@ export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }
     const span = (bits: number): [bigint, bigint] => [(1n << BigInt(bits)) >> 1n, (1n << BigInt(bits)) - 1n];
     return {
       count: last - first + 1,
-      place: (column, from, to, out) => placeByLog(column, from, to, out, signMask, first),
+      place: (count) => placeByLog(count, signMask, first),
       bounds: (bin) =>
         bin + first >= 0
           ? span(bin + first)
@@ -68,8 +69,7 @@ export function binsFor([least, greatest]: [bigint, bigint], { isLog, isSigned }
   const start = (least >> shift) << shift;
   return {
     count: Number((greatest >> shift) - (least >> shift)) + 1,
-    place: (column, from, to, out) =>
-      placeByShift(column, from, to, out, Number(shift), Number(BigInt.asUintN(6, start >> shift))),
+    place: (count) => placeByShift(count, Number(shift), Number(BigInt.asUintN(6, start >> shift))),
     bounds: (bin) => [start + (BigInt(bin) << shift), start + (BigInt(bin + 1) << shift) - 1n],
   };
 }
@@ -81,28 +81,58 @@ function logClass(low: number, high: number, signMask: number): number {
   return (64 - topZeros - (Math.clz32(low ^ sign) & (0 - (topZeros >> 5)))) ^ sign;
 }
 
-function placeByLog(
-  { low, high }: ValueColumn,
-  from: number,
-  to: number,
-  out: Uint8Array,
-  signMask: number,
-  first: number,
-): void {
-  for (let i = from; i < to; i++) out[i - from] = logClass(low[i] | 0, high[i] | 0, signMask) - first;
+const LOW = scratchWords();
+const HIGH = scratchWords();
+const HAS = scratchBytes();
+const ROWS = scratchWords();
+/** A log scale has a bin for each bit length of either sign. */
+const MOST_BINS = 130;
+const COUNTS = new Int32Array(MOST_BINS);
+const WEIGHTS = new Float64Array(MOST_BINS);
+
+function placeByLog(count: number, signMask: number, first: number): void {
+  for (let i = 0; i < count; i++) LOW[i] = logClass(LOW[i], HIGH[i], signMask) - first;
 }
 
 /** With at most 64 bins, six bits of the shifted value tell its bin. */
-function placeByShift(
-  { low, high }: ValueColumn,
-  from: number,
-  to: number,
-  out: Uint8Array,
-  by: number,
-  first: number,
+function placeByShift(count: number, by: number, first: number): void {
+  if (by >= 32) for (let i = 0; i < count; i++) LOW[i] = ((HIGH[i] >> (by - 32)) - first) & 63;
+  else for (let i = 0; i < count; i++) LOW[i] = (((LOW[i] >>> by) | ((HIGH[i] << 1) << (31 - by))) - first) & 63;
+}
+
+function countPlaced(count: number, weights: Uint32Array | Float64Array): void {
+  for (let i = 0; i < count; i++) {
+    if (HAS[i] === 0) continue;
+    COUNTS[LOW[i]]++;
+    WEIGHTS[LOW[i]] += weights[ROWS[i]];
+  }
+}
+
+/** Adds a range of a column, whose rows are `rows`, to `tally`, and its counts to `counts`. */
+export function addToBins(
+  bins: Bins,
+  column: ValueColumn,
+  rows: Uint32Array,
+  [start, end]: [number, number],
+  weights: Uint32Array | Float64Array,
+  tally: Tally,
+  counts: Uint32Array,
 ): void {
-  if (by >= 32) for (let i = from; i < to; i++) out[i - from] = ((high[i] >>> (by - 32)) - first) & 63;
-  else for (let i = from; i < to; i++) out[i - from] = (((low[i] >>> by) | ((high[i] << 1) << (31 - by))) - first) & 63;
+  for (let from = start; from < end; from += BATCH_ROWS) {
+    const to = Math.min(end, from + BATCH_ROWS);
+    LOW.set(column.low.subarray(from, to));
+    HIGH.set(column.high.subarray(from, to));
+    HAS.set(column.has.subarray(from, to));
+    ROWS.set(rows.subarray(from, to));
+    bins.place(to - from);
+    countPlaced(to - from, weights);
+  }
+  for (let bin = 0; bin < bins.count; bin++) {
+    tally.add(bin, WEIGHTS[bin], COUNTS[bin]);
+    counts[bin] += COUNTS[bin];
+  }
+  COUNTS.fill(0);
+  WEIGHTS.fill(0);
 }
 
 function shortNumber(value: bigint): string {

@@ -3,7 +3,7 @@ import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import { LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import type { WordColumn } from '../fieldCopier';
+import type { WideColumn } from '../fieldColumns';
 import { laneTypeOf, operandsOf } from '../listings';
 import { registerField } from '../recordFields';
 
@@ -83,7 +83,7 @@ export async function inferLaneTypes(analysis: Analysis, task: Task): Promise<La
   const ballots = new Map<number, Uint8Array>();
   await analysis.scanner.scan(Uint32Array.from(voters), fields, task, ({ rows, slots, columns }) => {
     fields.forEach(({ key }, v) => {
-      const column = columns.get(key) as WordColumn;
+      const column = columns.get(key) as WideColumn;
       const winners = types.get(vectors[v]) as Uint8Array;
       rows.forEach((row, i) => {
         const start = column.startOf(slots[i]);

@@ -8,7 +8,7 @@ import { hexOfWords, popcount32 } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { evaluateColumns, type ValueColumn } from '../evaluate';
 import { SPECIAL, specialsIn } from '../expression/floatBits';
-import type { WordColumn } from '../fieldCopier';
+import type { WideColumn } from '../fieldColumns';
 import { Tally } from '../grouping';
 import { registerField } from '../recordFields';
 import type { Selection } from '../selection';
@@ -175,7 +175,7 @@ async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task
   }));
   await analysis.scanner.scan(rows, fields, task, (batch) => {
     counts.forEach((count, v) => {
-      const column = batch.columns.get(fields[v].key) as WordColumn;
+      const column = batch.columns.get(fields[v].key) as WideColumn;
       const {
         have,
         memory: { words },

@@ -1,11 +1,10 @@
 import type { Task } from '../../io/task';
-import type { Recording } from '../../recording/recording';
 import { asOperand, hex, withoutDump } from '../../values/format';
 import type { Analysis } from '../analysis';
 import type { Cell, ValueColumn } from '../evaluate';
 import { type Amount, Groups, Tally } from '../grouping';
 import type { Selection } from '../selection';
-import { type Bar, binsFor, extremes, histogramBars, type Scale } from './histogram';
+import { addToBins, type Bar, binsFor, extremes, histogramBars, type Scale } from './histogram';
 import { Pointers } from './pointers';
 
 interface Question {
@@ -15,7 +14,6 @@ interface Question {
 }
 
 export const TIME_BUCKETS = 160;
-const BINNED_AT_ONCE = 2048;
 
 export interface TopValues {
   /** Of the samples that have the value. */
@@ -74,35 +72,10 @@ export async function distribution(
   if (!limits) return { bars: [], overTime: new Uint32Array(), span };
   const bins = binsFor(limits, scale);
   const [tally, overTime] = [new Tally(bins.count), new Uint32Array(TIME_BUCKETS * bins.count)];
-  const found = new Uint8Array(BINNED_AT_ONCE);
-  recording.times.forEachStretch(rows, span, TIME_BUCKETS, (bucket, start, end) => {
-    for (let from = start; from < end; from += BINNED_AT_ONCE) {
-      const to = Math.min(end, from + BINNED_AT_ONCE);
-      bins.place(column, from, to, found);
-      countBins(found, column.has, rows, from, to, recording.weights, tally.weights, overTime, bucket * bins.count);
-    }
-  });
-  for (const [cell, samples] of overTime.entries()) tally.samples[cell % bins.count] += samples;
+  recording.times.forEachStretch(rows, span, TIME_BUCKETS, (bucket, from, to) =>
+    addToBins(bins, column, rows, [from, to], recording.weights, tally, overTime.subarray(bucket * bins.count)),
+  );
   return { bars: histogramBars(tally, column, bins, source, scale.isSigned), overTime, span };
-}
-
-function countBins(
-  bins: Uint8Array,
-  has: Uint8Array,
-  rows: Uint32Array,
-  from: number,
-  to: number,
-  weights: Recording['weights'],
-  sums: Float64Array,
-  counts: Uint32Array,
-  firstCell: number,
-): void {
-  for (let i = from; i < to; i++) {
-    if (has[i] === 0) continue;
-    const bin = bins[i - from];
-    sums[bin] += weights[rows[i]];
-    counts[firstCell + bin]++;
-  }
 }
 
 export interface BitProfile {

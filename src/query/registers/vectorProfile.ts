@@ -1,4 +1,5 @@
 import { heaviest } from '../../columns/arrays';
+import { BATCH_ROWS } from '../../columns/scratch';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import { quoted, withoutDump } from '../../values/format';
@@ -7,7 +8,6 @@ import type { Analysis } from '../analysis';
 import { prepare } from '../evaluate';
 import { asFloat } from '../expression/node';
 import { Tally } from '../grouping';
-import { BATCH_ROWS } from '../scan';
 import type { Selection } from '../selection';
 import { sampleKey } from '../views/table';
 import type { Bar } from './histogram';

@@ -31,6 +31,9 @@ export interface Brush extends Size {
   color(name: string): string;
 }
 
+/** Asking for a colour makes the browser work out the page's styles first. */
+const colors = new Map<string, string>();
+
 /** A canvas that is drawn, sharp at any pixel density, whenever `draw`, its size or the theme changes. */
 export function useCanvas(draw: (brush: Brush) => void): RefObject<HTMLCanvasElement | null> {
   const ref = useRef<HTMLCanvasElement>(null);
@@ -42,9 +45,13 @@ export function useCanvas(draw: (brush: Brush) => void): RefObject<HTMLCanvasEle
     canvas.height = size.height * devicePixelRatio;
     context.scale(devicePixelRatio, devicePixelRatio);
     const color = (name: string): string => {
+ const key = `${isDark} ${name}`;
+ if (!colors.has(key)) {
       canvas.style.color = `var(--${name})`;
-      return getComputedStyle(canvas).color;
-    };
+      colors.set(key, getComputedStyle(canvas).color);
+ }
+ return colors.get(key) as string;
+ };
     draw({ context, ...size, isDark, color });
   }, [draw, size, isDark]);
   return ref;
