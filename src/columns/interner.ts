@@ -1,8 +1,13 @@
 import { resized } from './arrays';
 import { keepRead } from './prefetch';
+import { scratchWords } from './scratch';
 
 /** About as many as fit a core's own cache. */
 const CACHED_TRIPLES = 1 << 17;
+const A = scratchWords();
+const B = scratchWords();
+const C = scratchWords();
+const IDS = scratchWords();
 
 /** Gives each distinct triple of 32-bit words a dense id, in order of first appearance. */
 export class TripleInterner {
@@ -21,17 +26,32 @@ export class TripleInterner {
     return id >= 0 ? id : this.add(slot, a, b, c);
   }
 
-  /** Replaces each `a[i]` by the id of its triple. */
+  /** Replaces each `a[i]` by the id of its triple. It takes at most a batch. */
   internAll(a: Uint32Array, b: Uint32Array, c: Uint32Array, count: number): void {
+    A.set(a.subarray(0, count));
+    B.set(b.subarray(0, count));
+    C.set(c.subarray(0, count));
     // Room first, so that the loop can hold on to the arrays.
     if (this.count + count >= this.capacity) this.grow(this.count + count + 1);
-    if (this.count > CACHED_TRIPLES) this.prefetch(a, b, c, count);
+    if (this.count > CACHED_TRIPLES) this.prefetch(count);
     const { slots, words } = this;
     const mask = slots.length - 1;
     for (let i = 0; i < count; i++) {
-      const slot = findSlot(slots, words, mask, a[i] | 0, b[i] | 0, c[i] | 0);
-      a[i] = slots[slot] === 0 ? this.add(slot, a[i] | 0, b[i] | 0, c[i] | 0) : slots[slot] - 1;
+      if (i > 0 && ((A[i] ^ A[i - 1]) | (B[i] ^ B[i - 1]) | (C[i] ^ C[i - 1])) === 0) {
+        IDS[i] = IDS[i - 1];
+        continue;
+      }
+      const slot = findSlot(slots, words, mask, A[i], B[i], C[i]);
+      if (slots[slot] === 0) {
+        const at = 3 * this.count;
+        words[at] = A[i];
+        words[at + 1] = B[i];
+        words[at + 2] = C[i];
+        slots[slot] = ++this.count;
+      }
+      IDS[i] = slots[slot] - 1;
     }
+    a.set(IDS.subarray(0, count));
   }
 
   /** Spares the table from growing in steps, where its final size can be foreseen. */
@@ -50,11 +70,11 @@ export class TripleInterner {
   }
 
   /** In a large table each lookup waits for memory. These reads all go out at once, and the lookups then find them. */
-  private prefetch(a: Uint32Array, b: Uint32Array, c: Uint32Array, count: number): void {
+  private prefetch(count: number): void {
     const { slots, words } = this;
     const mask = slots.length - 1;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum |= words[3 * slots[hash(a[i] | 0, b[i] | 0, c[i] | 0) & mask]];
+    for (let i = 0; i < count; i++) sum |= words[3 * slots[hash(A[i], B[i], C[i]) & mask]];
     keepRead(sum);
   }
 

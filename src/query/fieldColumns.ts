@@ -11,42 +11,23 @@ export class ScalarColumn {
   }
 }
 
-/** The same memory, read as words and as floats. */
-export class Words {
-  readonly words: Uint32Array;
-  readonly singles: Float32Array;
-  readonly doubles: Float64Array;
-
-  constructor(buffer: ArrayBufferLike, offset = 0, bytes = buffer.byteLength) {
-    this.words = new Uint32Array(buffer, offset, bytes >>> 2);
-    this.singles = new Float32Array(buffer, offset, bytes >>> 2);
-    this.doubles = new Float64Array(buffer, offset, bytes >>> 3);
-  }
-}
-
 /** The values of a vector or a list, each with its words side by side. */
 export class WideColumn {
+  readonly words: Uint32Array;
+  /** The same memory, read as floats. */
+  readonly singles: Float32Array;
+  readonly doubles: Float64Array;
   /** The qwords present in each slot. */
   readonly have: Uint8Array;
-  readonly own: Words;
-  /** Its own memory, or that of the records, where wide values are left to save a copy. */
-  memory: Words;
-  /** Where each slot's value starts among the words of the records. */
-  readonly places: Int32Array;
+  /** Words from one slot to the next. */
+  readonly stride: number;
 
-  constructor(
-    slots: number,
-    readonly qwords: number,
-  ) {
+  constructor(slots: number, qwords: number) {
+    this.stride = 2 * qwords;
+    this.words = new Uint32Array(slots * this.stride);
+    this.singles = new Float32Array(this.words.buffer);
+    this.doubles = new Float64Array(this.words.buffer);
     this.have = new Uint8Array(slots);
-    this.own = new Words(new ArrayBuffer(8 * slots * qwords));
-    this.memory = this.own;
-    this.places = new Int32Array(slots);
-  }
-
-  /** The first word of a slot's value in `memory`. */
-  startOf(slot: number): number {
-    return this.memory === this.own ? 2 * slot * this.qwords : this.places[slot];
   }
 }
 

@@ -1,6 +1,6 @@
 import { heaviest, TWO_32, withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
-import { BATCH_ROWS } from '../columns/scratch';
+import { BATCH_ROWS, scratchBytes, scratchWords } from '../columns/scratch';
 import type { Task } from '../io/task';
 import type { Recording } from '../recording/recording';
 import type { Analysis } from './analysis';
@@ -33,6 +33,11 @@ export class Tally {
     this.weights = withRoom(this.weights, size);
   }
 
+  trim(size: number): void {
+    this.samples = this.samples.subarray(0, size);
+    this.weights = this.weights.subarray(0, size);
+  }
+
   at(id: number): Amount {
     return { samples: this.samples[id], weight: this.weights[id] };
   }
@@ -53,6 +58,9 @@ export class Tally {
 
 /** From here on, groups are expected to keep coming at the same rate. */
 const MANY_GROUPS = 2 ** 15;
+const IDS = scratchWords();
+const ROWS = scratchWords();
+const HAS = scratchBytes();
 
 /** Rows grouped by the values of some expressions. */
 export class Groups {
@@ -77,18 +85,20 @@ export class Groups {
       Array.from({ length: node.lanes ?? 1 }, (_, lane) => ({ node, lane, level: new TripleInterner() })),
     );
     groups.levels.push(...steps.map(({ level }) => level));
-    const [ids, low, high] = [0, 1, 2].map(() => new Uint32Array(BATCH_ROWS));
+    const ids = new Uint32Array(BATCH_ROWS);
     await program.run(rows, (batch) => {
       ids.fill(0);
       for (const { node, lane, level } of steps) {
-        joinKeys(ids, low, high, wordsOf(node, batch, lane), batch.rows.length);
+        const values = wordsOf(node, batch, lane);
+        joinKeys(ids, values, batch.rows.length);
         const before = level.count;
-        level.internAll(ids, low, high, batch.rows.length);
+        level.internAll(ids, values.low, values.high, batch.rows.length);
         if (before < MANY_GROUPS && level.count >= MANY_GROUPS)
           level.expect((level.count * rows.length) / (batch.start + batch.rows.length));
       }
       groups.add(analysis.recording, batch.rows, ids);
     });
+    groups.tally.trim(groups.count);
     return groups;
   }
 
@@ -134,11 +144,17 @@ export class Groups {
     const { samples: counts, weights: sums } = this.tally;
     // Below this, the next batch of 32-bit periods cannot take a sum past 2^53.
     if (weights !== samples.periodLow || this.totalWeight > 2 ** 52) this.periods ??= new ExactSums(sums);
+    IDS.set(ids);
+    ROWS.set(rows);
+    const count = rows.length;
     let total = 0;
-    for (let i = 0; i < rows.length; i++) {
-      const id = ids[i];
-      const weight = weights[rows[i]];
-      if (counts[id]++ === 0) examples[id] = rows[i];
+    // Neighbouring rows are often of one group, and are added at once.
+    for (let from = 0, to = 0; from < count; from = to) {
+      const id = IDS[from];
+      let weight = 0;
+      for (; to < count && IDS[to] === id; to++) weight += weights[ROWS[to]];
+      if (counts[id] === 0) examples[id] = ROWS[from];
+      counts[id] += to - from;
       sums[id] += weight;
       total += weight;
     }
@@ -148,15 +164,17 @@ export class Groups {
   }
 }
 
-/** Makes the triples that split groups by a value: 2 × id + has, and the value's words, which are 0 where it is absent. */
-function joinKeys(ids: Uint32Array, low: Uint32Array, high: Uint32Array, values: Values, count: number): void {
-  const { has, low: valueLow, high: valueHigh } = values;
+/** Makes the triples that split groups by a value: 2 × id + has, and the value's words, which become 0 where it is absent. */
+function joinKeys(ids: Uint32Array, { low, high, has }: Values, count: number): void {
+  IDS.set(ids);
+  HAS.set(has);
   for (let i = 0; i < count; i++) {
-    const present = 0 - has[i];
-    ids[i] = (ids[i] << 1) | has[i];
-    low[i] = valueLow[i] & present;
-    high[i] = valueHigh[i] & present;
+    IDS[i] = (IDS[i] << 1) | HAS[i];
+    if (HAS[i] === 1) continue;
+    low[i] = 0;
+    high[i] = 0;
   }
+  ids.set(IDS);
 }
 
 /** Sums of 64-bit numbers, each as `high` × 2^32 + `low`. */

@@ -130,7 +130,7 @@ export class Scanner {
     for await (const group of this.recording.parts.store.groups(rows)) {
       for (let from = 0; from < group.rows.length; from += BATCH_ROWS) {
         const part = group.rows.subarray(from, from + BATCH_ROWS);
-        copier.lend(group, from, from + part.length);
+        copier.copy(group, from, from + part.length, 0);
         await visit({ rows: part, start, slots: IDENTITY, firstSlot: 0, columns });
         start += part.length;
         await task.step('Reading registers', start, rows.length);

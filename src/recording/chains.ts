@@ -1,4 +1,5 @@
 import { withRoom } from '../columns/arrays';
+import { QwordWindow } from '../format/qwordWindow';
 import { KERNEL_MARKER, MISC, MODE, USER_MARKER } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
 
@@ -27,21 +28,15 @@ export class ChainTable {
   /** Open addressing; a pair holds a hash and where the chain starts, which is never 0. */
   private slots = new Int32Array(4096);
 
-  private lastView?: DataView;
-  private viewOffset = 0;
-  private viewWords: Int32Array = new Int32Array();
-  private copied = new Int32Array();
+  private readonly window = new QwordWindow();
 
   /** `tid` matters only for a deferred chain, and is 0 otherwise. The chain lies in `view`. */
   intern(sample: SampleCursor, pid: number, tid: number, view: DataView, chainAt: number, length: number): number {
     const { little, start, ipOffset, lowHalf } = sample;
     const mode = sample.view.getUint16(start + 4, little) & MISC.mode;
-    if (length === 0) return this.find(pid, tid, mode, this.copied, 0, 0);
-    if (view !== this.lastView) this.watch(view);
-    // A typed array is read twice as fast as a DataView.
-    const isInPlace = little && ((this.viewOffset + chainAt) & 3) === 0;
-    const words = isInPlace ? this.viewWords : this.copy(view, chainAt, length, lowHalf);
-    const from = isInPlace ? (this.viewOffset + chainAt) >> 2 : 0;
+    if (length === 0) return this.find(pid, tid, mode, this.words, 0, 0);
+    const from = this.window.show(view, chainAt, length, lowHalf);
+    const { words } = this.window;
     const startsAtIp =
       length > 1 &&
       (mode === MODE.kernel || mode === MODE.user) &&
@@ -109,19 +104,6 @@ export class ChainTable {
     this.starts[this.count++] = start;
     if (4 * this.count > this.slots.length) this.grow();
     return this.count - 1;
-  }
-
-  private watch(view: DataView): void {
-    this.lastView = view;
-    this.viewOffset = view.byteOffset;
-    this.viewWords = new Int32Array(view.buffer, 0, view.buffer.byteLength >>> 2);
-  }
-
-  private copy(view: DataView, chainAt: number, length: number, lowHalf: number): Int32Array {
-    if (2 * length > this.copied.length) this.copied = new Int32Array(4 * length);
-    const { copied } = this;
-    for (let i = 0; i < 2 * length; i++) copied[i] = view.getInt32(chainAt + ((4 * i) ^ lowHalf), lowHalf === 0);
-    return copied;
   }
 
   private grow(): void {

@@ -5,11 +5,11 @@ import type { Register } from '../../recording/registers';
 import { isLaneType, LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import type { RecordField } from '../fieldCopier';
-import { registerField } from '../recordFields';
+import { SPECIAL } from '../floatBits';
+import { type FieldPart, registerField, specialsField } from '../recordFields';
 import { INFERRED_TYPES } from '../registers/laneTypes';
 import { Pointers, stackPointerAt } from '../registers/pointers';
 import { arithmetic, worksOnFloats } from './arithmetic';
-import { SPECIAL } from './floatBits';
 import {
   COMPARISONS,
   compareNumbers,
@@ -22,9 +22,9 @@ import {
   testFloat,
   testText,
 } from './logic';
-import { asBool, constantNode, makeNode, type Node } from './node';
+import { asBool, constantNode, makeNode, type Node, type Traits } from './node';
 import { ExpressionError, parse, type Syntax } from './parse';
-import { anySpecial, type FieldPart, lanesOf, oneLane, readAs } from './readings';
+import { lanesOf, oneLane, readAs } from './readings';
 import { type Context, type Needs, SAMPLE_NAMES, textNode } from './sampleNames';
 import { above, anyFrame, under } from './stackTests';
 import { FUNCTIONS, nearest, vocabulary } from './vocabulary';
@@ -119,9 +119,9 @@ export class Compiler implements Context {
     return node;
   }
 
-  private use(field: RecordField): RecordField {
-    if (!this.fields.has(field.key)) this.fields.set(field.key, field);
-    return field;
+  private lanes(parts: readonly FieldPart[], type: LaneType, traits?: Partial<Traits>): Node {
+    for (const { field } of parts) if (!this.fields.has(field.key)) this.fields.set(field.key, field);
+    return lanesOf(parts, type, traits);
   }
 
   private registers(syntax: Syntax): Registers | undefined {
@@ -135,7 +135,7 @@ export class Compiler implements Context {
     )
       return undefined;
     const part = (register: Register, bits = 64 * register.qwords): FieldPart => ({
-      field: this.use(registerField(catalog, register, dump)),
+      field: registerField(catalog, register, dump),
       bits,
     });
     const kind = new Map([
@@ -173,8 +173,10 @@ export class Compiler implements Context {
 
   private wholeRegisters({ parts, only, isScalar }: Registers, syntax: Syntax): Node {
     if (!isScalar && !only) throw new ExpressionError('This needs a lane type.', syntax, 'vec.f32');
-    if (!isScalar) return lanesOf(parts, 'u64', { isWhole: true });
-    return only ? oneLane(lanesOf(parts, `u${parts[0].bits}` as LaneType, { style: 'hex' }), 0) : lanesOf(parts, 'u64');
+    if (!isScalar) return this.lanes(parts, 'u64', { isWhole: true });
+    return only
+      ? oneLane(this.lanes(parts, `u${parts[0].bits}` as LaneType, { style: 'hex' }), 0)
+      : this.lanes(parts, 'u64');
   }
 
   private named(name: string, syntax: Syntax): Node {
@@ -184,7 +186,7 @@ export class Compiler implements Context {
       const traits = dictionary
         ? ({ kind: 'text', strings: dictionary.strings } as const)
         : ({ signed: style === 'signed', style: style === 'hex' ? 'hex' : 'decimal' } as const);
-      const node = lanesOf([{ field: this.use(field), bits: 64 * qwords }], 'u64', traits);
+      const node = this.lanes([{ field, bits: 64 * qwords }], 'u64', traits);
       return isList ? node : oneLane(node, 0);
     }
     const node = SAMPLE_NAMES.get(name)?.make(this) ?? CONSTANTS.get(name);
@@ -206,7 +208,7 @@ export class Compiler implements Context {
     const registers = this.registers(object);
     const type = name.toLowerCase();
     if (isLaneType(type))
-      return registers && !registers.isScalar ? lanesOf(registers.parts, type) : readAs(this.integer(object), type);
+      return registers && !registers.isScalar ? this.lanes(registers.parts, type) : readAs(this.integer(object), type);
     const bitFields = (registers?.only && this.analysis.catalog.architecture?.bitFields[registers.only.name]) || [];
     const field = bitFields.find((each) => each.name.toLowerCase() === type);
     if (!field) {
@@ -262,14 +264,17 @@ export class Compiler implements Context {
     }
   }
 
+  /** `any(isnan(vec.f32))` and its like visit each record once, where the general way takes three loops a lane. */
   private anySpecial(syntax: Syntax): Node | undefined {
     if (syntax.type !== 'call' || !Object.hasOwn(SPECIAL, syntax.name) || syntax.args.length > 1) return undefined;
     const [lanes] = syntax.args;
     if (lanes.type !== 'member' || !['f32', 'f64'].includes(lanes.name)) return undefined;
     const registers = this.registers(lanes.object);
-    return registers?.isScalar === false
-      ? anySpecial(registers.parts, syntax.name as keyof typeof SPECIAL, lanes.name === 'f64')
-      : undefined;
+    if (!registers || registers.isScalar) return undefined;
+    const kinds = this.lanes([{ field: specialsField(registers.parts, lanes.name === 'f64'), bits: 64 }], 'u64');
+    return asBool(
+      arithmetic('&', oneLane(kinds, 0), constantNode(BigInt(SPECIAL[syntax.name as keyof typeof SPECIAL]))),
+    );
   }
 
   private laneType(argument: Syntax): Node {

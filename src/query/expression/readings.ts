@@ -1,15 +1,8 @@
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
 import { type FieldColumn, ScalarColumn, type WideColumn } from '../fieldColumns';
-import type { RecordField } from '../fieldCopier';
+import type { FieldPart } from '../recordFields';
 import type { Batch } from '../scan';
-import { SPECIAL, specialsIn } from './floatBits';
 import { makeNode, type Node, type Traits, type Values } from './node';
-
-/** Some low bits of a field in the file. */
-export interface FieldPart {
-  readonly field: RecordField;
-  readonly bits: number;
-}
 
 function traitsOf(type: LaneType): Traits {
   const format = FLOAT_FORMATS[type];
@@ -73,10 +66,9 @@ function readFloats(
   bit: number,
   isDouble: boolean,
 ): void {
-  const { have, memory } = column;
-  const { singles, doubles } = memory;
+  const { have, singles, doubles, stride } = column;
   for (let i = 0; i < count; i++) {
-    const word = column.startOf(slots[i]) + (bit >> 5);
+    const word = slots[i] * stride + (bit >> 5);
     has[i] = ((bit >> 6) - have[slots[i]]) >>> 31;
     real[i] = isDouble === true ? doubles[word >> 1] : singles[word];
   }
@@ -89,10 +81,9 @@ function readWords(
   column: WideColumn,
   bit: number,
 ): void {
-  const { have, memory } = column;
-  const { words } = memory;
+  const { have, words, stride } = column;
   for (let i = 0; i < count; i++) {
-    const word = column.startOf(slots[i]) + (bit >> 5);
+    const word = slots[i] * stride + (bit >> 5);
     const first = words[word];
     const second = words[word | 1];
     const held = have[slots[i]];
@@ -130,39 +121,4 @@ export function readAs(node: Node, type: LaneType): Node {
       interpret(out, type, batch.rows.length);
     },
   );
-}
-
-/** `any(isnan(vec.f32))` and its like. It visits each register once, where the general way takes three loops a lane. */
-export function anySpecial(parts: readonly FieldPart[], test: keyof typeof SPECIAL, isDouble: boolean): Node {
-  const wanted = SPECIAL[test];
-  return makeNode({ kind: 'bool' }, (out, { rows, slots, columns }) => {
-    out.low.fill(0);
-    out.has.fill(1);
-    for (const { field, bits } of parts)
-      markSpecial(
-        out.low,
-        slots,
-        rows.length,
-        columns.get(field.key) as WideColumn,
-        bits >> 5,
-        wanted,
-        isDouble ? 2 : 1,
-      );
-  });
-}
-
-function markSpecial(
-  marks: Uint32Array,
-  slots: Uint32Array,
-  count: number,
-  column: WideColumn,
-  mostWords: number,
-  wanted: number,
-  step: 1 | 2,
-): void {
-  const { have, memory } = column;
-  for (let i = 0; i < count; i++) {
-    const start = column.startOf(slots[i]);
-    if (specialsIn(memory.words, start, start + Math.min(2 * have[slots[i]], mostWords), step, wanted)) marks[i] = 1;
-  }
 }

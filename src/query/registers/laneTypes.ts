@@ -83,11 +83,11 @@ export async function inferLaneTypes(analysis: Analysis, task: Task): Promise<La
   const ballots = new Map<number, Uint8Array>();
   await analysis.scanner.scan(Uint32Array.from(voters), fields, task, ({ rows, slots, columns }) => {
     fields.forEach(({ key }, v) => {
-      const column = columns.get(key) as WideColumn;
+      const { words, have, stride } = columns.get(key) as WideColumn;
       const winners = types.get(vectors[v]) as Uint8Array;
       rows.forEach((row, i) => {
-        const start = column.startOf(slots[i]);
-        const type = guessLaneType(column.memory.words.subarray(start, start + 2 * column.have[slots[i]]));
+        const start = slots[i] * stride;
+        const type = guessLaneType(words.subarray(start, start + 2 * have[slots[i]]));
         if (!type) return;
         const [location, choice] = [leaves[row], INFERRED_TYPES.indexOf(type)];
         const votes = getOrCreate(

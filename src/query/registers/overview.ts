@@ -7,8 +7,8 @@ import type { Register, RegisterKind } from '../../recording/registers';
 import { hexOfWords, popcount32 } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { evaluateColumns, type ValueColumn } from '../evaluate';
-import { SPECIAL, specialsIn } from '../expression/floatBits';
 import type { WideColumn } from '../fieldColumns';
+import { SPECIAL, specialsIn } from '../floatBits';
 import { Tally } from '../grouping';
 import { registerField } from '../recordFields';
 import type { Selection } from '../selection';
@@ -175,25 +175,14 @@ async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task
   }));
   await analysis.scanner.scan(rows, fields, task, (batch) => {
     counts.forEach((count, v) => {
-      const column = batch.columns.get(fields[v].key) as WideColumn;
-      const {
-        have,
-        memory: { words },
-      } = column;
+      const { words, have, stride } = batch.columns.get(fields[v].key) as WideColumn;
       const typeAt = types.of(vectors[v]);
       for (let i = 0; i < batch.rows.length; i++) {
-        const [start, qwords, type] = [
-          column.startOf(batch.slots[i]),
-          have[batch.slots[i]],
-          typeAt[leaves[batch.rows[i]]],
-        ];
+        const [start, qwords, type] = [batch.slots[i] * stride, have[batch.slots[i]], typeAt[leaves[batch.rows[i]]]];
         if (qwords > 0) count.held[type]++;
         for (let qword = 0; qword < qwords; qword++)
           if (words[start + 2 * qword] | words[start + 2 * qword + 1]) count.inUse[qword]++;
-        const found =
-          type === F32 || type === F64
-            ? specialsIn(words, start, start + 2 * qwords, type === F64 ? 2 : 1, SPECIAL.isnan | SPECIAL.issubnormal)
-            : 0;
+        const found = type === F32 || type === F64 ? specialsIn(words, start, start + 2 * qwords, type === F64) : 0;
         if (found & SPECIAL.isnan) count.nan++;
         if (found & SPECIAL.issubnormal) count.subnormal++;
       }

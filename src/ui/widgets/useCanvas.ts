@@ -45,13 +45,13 @@ export function useCanvas(draw: (brush: Brush) => void): RefObject<HTMLCanvasEle
     canvas.height = size.height * devicePixelRatio;
     context.scale(devicePixelRatio, devicePixelRatio);
     const color = (name: string): string => {
- const key = `${isDark} ${name}`;
- if (!colors.has(key)) {
-      canvas.style.color = `var(--${name})`;
-      colors.set(key, getComputedStyle(canvas).color);
- }
- return colors.get(key) as string;
- };
+      const key = `${isDark} ${name}`;
+      if (!colors.has(key)) {
+        canvas.style.color = `var(--${name})`;
+        colors.set(key, getComputedStyle(canvas).color);
+      }
+      return colors.get(key) as string;
+    };
     draw({ context, ...size, isDark, color });
   }, [draw, size, isDark]);
   return ref;
