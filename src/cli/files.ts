@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   createReadStream,
@@ -112,7 +111,7 @@ function filesIn(folder: string, name: string, visited: Set<string>, files: Inpu
 
 /** It is unlinked at once, so that nothing stays behind however the process ends. */
 export async function openNodeScratch(): Promise<ScratchFile> {
-  const path = join(tmpdir(), `perflens-${randomUUID()}`);
+  const path = join(tmpdir(), `perflens-${crypto.randomUUID()}`);
   const descriptor = openSync(path, 'wx+', 0o600);
   unlinkSync(path);
   return {

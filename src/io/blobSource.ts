@@ -7,7 +7,7 @@ const SEEK_COST = 2 ** 18;
 const BLOCK = 2 ** 17;
 /** Small enough to be parsed while it is still in this core's cache. */
 const STREAMED_CHUNK = 2 ** 19;
-/** Below this, starting a stream costs more than the copy that it saves. */
+/** From here on a read gets a stream of its own, and several can be under way. */
 const WORTH_A_STREAM = 2 ** 21;
 
 /** Where a scan has got to. The browser fills the stream's pipe on another core while the last chunk is parsed. */
@@ -35,14 +35,20 @@ export function blobSource(blob: Blob, name: string): ByteSource {
     return block.subarray(position - start, position - start + length);
   }
 
+  async function readStreamed(position: number, length: number, spare: Spare): Promise<Bytes> {
+    const bytes = await readInto(readerOf(blob.slice(position, position + length)), length, takeBuffer(length, spare));
+    spare.buffer = bytes.buffer;
+    return bytes;
+  }
+
   function readInScan(position: number, length: number, spare: Spare): Promise<Bytes> {
     const index = scans.findIndex(({ next }) => position >= next && position - next <= SEEK_COST);
     const scan: Scan = index < 0 ? { next: position, turn: Promise.resolve() } : scans.splice(index, 1)[0];
     if (scans.push(scan) > SCAN_LANES + 2) end(scans.shift() as Scan);
     const gap = scan.reader ? position - scan.next : 0;
     scan.next = position + length;
-    if (index < 0 && length < WORTH_A_STREAM) return readAlone(position, length);
-    scan.reader ??= blob.slice(position).stream().getReader({ mode: 'byob' });
+    if (index < 0) return readAlone(position, length);
+    scan.reader ??= readerOf(blob.slice(position));
     const { reader } = scan;
     const bytes = scan.turn.then(async () => {
       const filled = await readInto(reader, gap + length, takeBuffer(gap + length, spare));
@@ -72,11 +78,15 @@ export function blobSource(blob: Blob, name: string): ByteSource {
     seekCost: SEEK_COST,
     chunkSize: CAN_READ_INTO ? STREAMED_CHUNK : 2 ** 23,
     read: (position, length, spare) => {
-      const isScan = spare && CAN_READ_INTO && length >= SEEK_COST;
-      return checked(isScan ? readInScan(position, length, spare) : readInBlock(position, length), length);
+      if (!spare || !CAN_READ_INTO || length < SEEK_COST) return checked(readInBlock(position, length), length);
+      return checked((length < WORTH_A_STREAM ? readInScan : readStreamed)(position, length, spare), length);
     },
     verify: async () => void (await checked(readAlone(0, 1), 1)),
   };
+}
+
+function readerOf(blob: Blob): ReadableStreamBYOBReader {
+  return blob.stream().getReader({ mode: 'byob' });
 }
 
 function end({ reader, turn }: Scan): void {

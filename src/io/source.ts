@@ -84,11 +84,21 @@ export async function* readAhead<Item, Result>(
   for (const result of pending) yield await result;
 }
 
+/** The size of read at which seeks cost little, and at which bytes that need no parsing come fastest. */
+export function largeChunkOf({ chunkSize, seekCost }: ByteSource): number {
+  return Math.max(chunkSize, Math.min(2 ** 24, 64 * seekCost));
+}
+
 /** The bytes of a range in order. The first chunks are small, so that the first rows come early. */
-export function chunksOf(source: ByteSource, start = 0, end = source.size): AsyncGenerator<Bytes> {
+export function chunksOf(
+  source: ByteSource,
+  start = 0,
+  end = source.size,
+  chunkSize = source.chunkSize,
+): AsyncGenerator<Bytes> {
   function* ranges(): Generator<Range> {
-    let size = Math.min(source.chunkSize, 2 ** 18);
-    for (let position = start; position < end; size = Math.min(source.chunkSize, size * 4)) {
+    let size = Math.min(chunkSize, 2 ** 18);
+    for (let position = start; position < end; size = Math.min(chunkSize, size * 4)) {
       // Chunks end at round places, as the blocks of caches do.
       const length = Math.min(size - (position % size), end - position);
       yield { position, length };

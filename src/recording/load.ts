@@ -6,7 +6,16 @@ import { CachedSource } from '../io/cachedSource';
 import { InputError, LimitError } from '../io/errors';
 import { BUDGETS, LIMITS } from '../io/limits';
 import { Reader } from '../io/reader';
-import { type ByteSource, chunksOf, memorySource, type Range, readAhead, readUpTo, textOf } from '../io/source';
+import {
+  type ByteSource,
+  chunksOf,
+  largeChunkOf,
+  memorySource,
+  type Range,
+  readAhead,
+  readUpTo,
+  textOf,
+} from '../io/source';
 import type { Spill } from '../io/spill';
 import type { Task } from '../io/task';
 import { ZstdDamage, ZstdStream } from '../io/zstd';
@@ -140,7 +149,9 @@ class Loader {
       }
       await options.task.step('Reading', this.doneBytes, this.totalBytes);
     };
-    for await (const chunk of chunksOf(source, position, position + length)) {
+    const isMostlySkipped = reader.events.all.some(({ attr }) => attr.fields.has('STACK_USER'));
+    const chunkSize = isMostlySkipped ? largeChunkOf(source) : source.chunkSize;
+    for await (const chunk of chunksOf(source, position, position + length, chunkSize)) {
       const doneBefore = this.doneBytes;
       samples.shareRead = Math.max(doneBefore, chunk.length / 2) / this.totalBytes;
       framer.push(chunk);

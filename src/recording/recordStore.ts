@@ -1,5 +1,14 @@
 import { orderByNumbers } from '../columns/sort';
-import { type ByteSource, type Range, readAhead, SCAN_LANES, type Spare, takeBuffer, viewOf } from '../io/source';
+import {
+  type ByteSource,
+  largeChunkOf,
+  type Range,
+  readAhead,
+  SCAN_LANES,
+  type Spare,
+  takeBuffer,
+  viewOf,
+} from '../io/source';
 import type { SampleColumns } from './sampleColumns';
 
 /** Each source has a range of positions of its own, as large as the limit on a file. Links store these positions. */
@@ -74,7 +83,7 @@ export class RecordStore {
     const start = position[rows[0]];
     const source = this.sourceAt(start);
     const { chunkSize, seekCost } = source;
-    const mostScattered = scatteredBytes(source);
+    const mostScattered = largeChunkOf(source);
     let count = 0;
     let reached = start;
     let jumps = 0;
@@ -149,18 +158,13 @@ export class RecordStore {
         spans.push(span);
         const source = this.sourceAt(start);
         seekCost = source.seekCost;
-        limit = start + 2 * scatteredBytes(source);
+        limit = start + 2 * largeChunkOf(source);
       }
       span.end = start + this.samples.size[rows[i]];
       span.to = k + 1;
     }
     return spans;
   }
-}
-
-/** Rows that jump about are read in larger groups, so that each seek serves many. */
-function scatteredBytes({ chunkSize, seekCost }: ByteSource): number {
-  return Math.max(chunkSize, 32 * seekCost);
 }
 
 function* inTurn<T>(lanes: Iterator<T>[]): Generator<T> {

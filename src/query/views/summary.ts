@@ -145,7 +145,7 @@ async function fingerprintOf({ parts: { sources } }: Recording): Promise<string>
   const { size } = sources[0];
   // Links store this, so it must never change.
   for (const at of [0, Math.floor(size / 2)])
-    for (const byte of await readUpTo(sources[0], at, 2 ** 16)) hash = Math.imul(hash ^ byte, 0x01000193);
+    hash = (await readUpTo(sources[0], at, 2 ** 16)).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), hash);
   return `${size.toString(36)}-${(hash >>> 0).toString(36)}`;
 }
 

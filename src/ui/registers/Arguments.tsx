@@ -1,4 +1,4 @@
-import { type ReactNode, use } from 'react';
+import { type ReactNode, use, useDeferredValue } from 'react';
 import type { Selection } from '../../query/selection';
 import { plural, quoted, shellWord } from '../../values/format';
 import { SelectionContext } from '../shell/ShareNote';
@@ -64,7 +64,9 @@ function ProbeRecipe({ func, selection }: { func: string; selection: Selection }
 /** The argument registers of one function, by the architecture's calling convention. */
 export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode }): ReactNode {
   const { registers, entryClause, unnamed } = useSummary();
-  const [whole, atEntry = false, measure] = [useSelection(), useView('atEntry'), use(SelectionContext)?.measure];
+  // So that the view beside this card is asked first.
+  const whole = useDeferredValue(useSelection());
+  const [atEntry = false, measure] = [useView('atEntry'), use(SelectionContext)?.measure];
   const inFunction = `func == ${quoted(func)}`;
   const clause = atEntry ? `${inFunction} and ${entryClause}` : inFunction;
   const selection = { ...whole, filter: joinClauses(whole.filter, clause) };
