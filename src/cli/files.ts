@@ -28,6 +28,7 @@ export function explainFileError(error: unknown, path: string): Error {
     : (error as Error);
 }
 
+const PAGE = 4096;
 const BACKGROUND_READ = 2 ** 18;
 const readInBackground = promisify(read);
 
@@ -46,7 +47,9 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
     }
     try {
       if (versionOf(fstatSync(descriptor)) !== versionOf(stats)) throw new FileChangedError(path);
-      const bytes = new Uint8Array(takeBuffer(length, spare), 0, length);
+      // AMD processors copy at a quarter of the speed to a place a few bytes further into its page than the source.
+      const offset = spare ? (position + PAGE / 4) % PAGE : 0;
+      const bytes = new Uint8Array(takeBuffer(offset + length, spare), offset, length);
       // A large read goes to another thread, which copies the next chunk while this one is parsed.
       const count =
         length >= BACKGROUND_READ

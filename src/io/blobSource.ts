@@ -77,8 +77,9 @@ export function blobSource(blob: Blob, name: string): ByteSource {
     size: blob.size,
     seekCost: SEEK_COST,
     chunkSize: CAN_READ_INTO ? STREAMED_CHUNK : 2 ** 23,
+    skimChunkSize: 2 ** 24,
     read: (position, length, spare) => {
-      if (!spare || !CAN_READ_INTO || length < SEEK_COST) return checked(readInBlock(position, length), length);
+      if (!spare || !CAN_READ_INTO || length < BLOCK / 2) return checked(readInBlock(position, length), length);
       return checked((length < WORTH_A_STREAM ? readInScan : readStreamed)(position, length, spare), length);
     },
     verify: async () => void (await checked(readAlone(0, 1), 1)),

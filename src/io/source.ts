@@ -7,6 +7,8 @@ export interface ByteSource {
   readonly seekCost: number;
   /** The size of read at which a long scan is fastest. */
   readonly chunkSize: number;
+  /** The same where most bytes are stepped over, if that is different. */
+  readonly skimChunkSize?: number;
   /**
    * The range must lie inside the file. `spare` is a buffer that the caller is done with, larger than `length`.
    * The source may take it over, and the result may be the source's own memory: never write to it.
@@ -52,6 +54,7 @@ export function sliceSource(source: ByteSource, start: number, size: number): By
     size,
     seekCost: source.seekCost,
     chunkSize: source.chunkSize,
+    skimChunkSize: source.skimChunkSize,
     read: (position, length, spare) => source.read(start + position, length, spare),
     verify: source.verify?.bind(source),
   };
@@ -82,11 +85,6 @@ export async function* readAhead<Item, Result>(
     if (pending.push(result) === READ_AHEAD) yield await (pending.shift() as Promise<Result>);
   }
   for (const result of pending) yield await result;
-}
-
-/** The size of read at which seeks cost little, and at which bytes that need no parsing come fastest. */
-export function largeChunkOf({ chunkSize, seekCost }: ByteSource): number {
-  return Math.max(chunkSize, Math.min(2 ** 24, 64 * seekCost));
 }
 
 /** The bytes of a range in order. The first chunks are small, so that the first rows come early. */

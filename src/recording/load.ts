@@ -6,16 +6,7 @@ import { CachedSource } from '../io/cachedSource';
 import { InputError, LimitError } from '../io/errors';
 import { BUDGETS, LIMITS } from '../io/limits';
 import { Reader } from '../io/reader';
-import {
-  type ByteSource,
-  chunksOf,
-  largeChunkOf,
-  memorySource,
-  type Range,
-  readAhead,
-  readUpTo,
-  textOf,
-} from '../io/source';
+import { type ByteSource, chunksOf, memorySource, type Range, readAhead, readUpTo, textOf } from '../io/source';
 import type { Spill } from '../io/spill';
 import type { Task } from '../io/task';
 import { ZstdDamage, ZstdStream } from '../io/zstd';
@@ -150,7 +141,7 @@ class Loader {
       await options.task.step('Reading', this.doneBytes, this.totalBytes);
     };
     const isMostlySkipped = reader.events.all.some(({ attr }) => attr.fields.has('STACK_USER'));
-    const chunkSize = isMostlySkipped ? largeChunkOf(source) : source.chunkSize;
+    const chunkSize = (isMostlySkipped && source.skimChunkSize) || source.chunkSize;
     for await (const chunk of chunksOf(source, position, position + length, chunkSize)) {
       const doneBefore = this.doneBytes;
       samples.shareRead = Math.max(doneBefore, chunk.length / 2) / this.totalBytes;

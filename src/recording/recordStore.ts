@@ -1,14 +1,5 @@
 import { orderByNumbers } from '../columns/sort';
-import {
-  type ByteSource,
-  largeChunkOf,
-  type Range,
-  readAhead,
-  SCAN_LANES,
-  type Spare,
-  takeBuffer,
-  viewOf,
-} from '../io/source';
+import { type ByteSource, type Range, readAhead, SCAN_LANES, type Spare, takeBuffer, viewOf } from '../io/source';
 import type { SampleColumns } from './sampleColumns';
 
 /** Each source has a range of positions of its own, as large as the limit on a file. Links store these positions. */
@@ -165,6 +156,11 @@ export class RecordStore {
     }
     return spans;
   }
+}
+
+/** Rows that jump about are read in larger groups, so that each seek serves many. */
+function largeChunkOf({ chunkSize, seekCost }: ByteSource): number {
+  return Math.max(chunkSize, Math.min(2 ** 24, 64 * seekCost));
 }
 
 function* inTurn<T>(lanes: Iterator<T>[]): Generator<T> {

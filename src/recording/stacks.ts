@@ -13,8 +13,9 @@ export class Stacks {
   private readonly nodes = new TripleInterner();
   private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
   private readonly byChain = new SpanCache((chain, moment, validity) => this.ofChain(chain, moment, validity));
-  /** The stacks along the last one that was built, from the root. The next mostly starts with the same frames. */
+  /** The last stack that was built, as pairs of a location and a stack, from the root. The next mostly starts alike. */
   private path = new Uint32Array(256);
+  private pathDepth = 0;
   private chainFrames = new Uint32Array(256);
 
   constructor(
@@ -42,15 +43,19 @@ export class Stacks {
 
   /** The stack of the first `count` locations, which are innermost first. */
   of(locations: Uint32Array, count: number): number {
-    if (count > this.path.length) this.path = withRoom(this.path, count);
+    if (2 * count > this.path.length) this.path = withRoom(this.path, 2 * count);
     const { path } = this;
-    let stack = EMPTY_STACK;
-    for (let depth = 0; depth < count; depth++) {
+    const most = Math.min(count, this.pathDepth);
+    let depth = 0;
+    while (depth < most && path[2 * depth] === locations[count - 1 - depth]) depth++;
+    let stack = depth === 0 ? EMPTY_STACK : path[2 * depth - 1];
+    for (; depth < count; depth++) {
       const location = locations[count - 1 - depth];
-      const known = path[depth];
-      stack = this.caller(known) === stack && this.location(known) === location ? known : this.push(stack, location);
-      path[depth] = stack;
+      stack = this.push(stack, location);
+      path[2 * depth] = location;
+      path[2 * depth + 1] = stack;
     }
+    this.pathDepth = count;
     return stack;
   }
 

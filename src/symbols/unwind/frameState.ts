@@ -25,6 +25,11 @@ const NO_BIT = 64;
 /** Farther from the stack copy than any slot of a frame reaches. */
 const FAR = 1 << 29;
 
+/** One stack is unwound at a time, so all share these: V8 reaches a constant array fastest. */
+const PLACES = new Int32Array(NO_BIT + 1);
+/** Of the registers whose place is `COMPUTED`. */
+const VALUES = new Float64Array(NO_BIT + 1);
+
 /**
  * The registers of one frame while a stack is unwound, by mask bit. A register is held as the place in the sample
  * where its value lies, which is exact on 64 bits and costs no bigint; only addresses are read as numbers.
@@ -35,8 +40,6 @@ export class FrameState implements Machine {
   private sp = 0;
   /** 1 where `pc` is a return address, and 0 where the frame was interrupted. */
   private pastCall = 0;
-  private readonly places = new Int32Array(NO_BIT + 1);
-  private readonly computed = new Float64Array(NO_BIT + 1);
   private readonly nextPlaces = new Int32Array(MAX_REGISTER);
   private readonly nextComputed = new Float64Array(MAX_REGISTER);
   private readonly bitOf = new Uint8Array(MAX_REGISTER + 1).fill(NO_BIT);
@@ -73,8 +76,8 @@ export class FrameState implements Machine {
     const { bits, valuesAt } = cursor.user;
     const narrowing = this.wordBytes === 4 ? cursor.lowHalf : 0;
     this.cursor = cursor;
-    this.places.fill(UNKNOWN);
-    for (let i = 0; i < bits.length; i++) this.places[bits[i]] = valuesAt + 8 * i + narrowing;
+    PLACES.fill(UNKNOWN);
+    for (let i = 0; i < bits.length; i++) PLACES[bits[i]] = valuesAt + 8 * i + narrowing;
     // Most of a copy is of no use, and this stack is likely as deep as the last.
     const depth = Math.min(cursor.stackLength, this.sp - this.stackBase) | 0;
     prefetch(cursor.view, cursor.stackAt, cursor.stackAt + depth);
@@ -86,8 +89,8 @@ export class FrameState implements Machine {
   }
 
   exact(bit: number): bigint | undefined {
-    const place = this.places[bit];
-    if (place === COMPUTED) return BigInt(this.computed[bit]);
+    const place = PLACES[bit];
+    if (place === COMPUTED) return BigInt(VALUES[bit]);
     return place >= 0
       ? new Reader(this.cursor.bytes(place, this.wordBytes), this.little).unsigned(this.wordBytes)
       : undefined;
@@ -106,30 +109,30 @@ export class FrameState implements Machine {
 
   /** Moves to the caller. Returns `STEPPED`, or the `END` that stops it. */
   step(step: Step): number {
-    const { places, computed, bitOf, spBit } = this;
+    const { bitOf, spBit } = this;
     const { rule, slots, others } = step;
     const cfaBit = bitOf[step.cfaRegister];
     const cfa = rule.cfaExpression
       ? this.evaluate(rule.cfaExpression, [])
       : (cfaBit === spBit ? this.sp : this.number(cfaBit, -1)) + rule.cfaOffset;
-    if (!(cfa >= 0)) return rule.cfaExpression || places[cfaBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
+    if (!(cfa >= 0)) return rule.cfaExpression || PLACES[cfaBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
     if (others.length > 0 && !this.recover(step, cfa)) return END.complete;
-    places[spBit] = COMPUTED;
-    computed[spBit] = cfa - this.cfaBias;
+    PLACES[spBit] = COMPUTED;
+    VALUES[spBit] = cfa - this.cfaBias;
     const { stackAt, stackLength } = this.cursor;
     const cfaOffset = Math.max(-FAR, Math.min(FAR, cfa - this.stackBase)) | 0;
     for (let i = 0; i < slots.length; i += 2) {
       const offset = cfaOffset + slots[i + 1];
       // Past an epilogue's pop, the slot lies below the copy and the register already holds its value.
       if (offset >= 0)
-        places[bitOf[slots[i]]] = offset + this.wordBytes <= stackLength ? stackAt + offset : OUTSIDE_COPY;
+        PLACES[bitOf[slots[i]]] = offset + this.wordBytes <= stackLength ? stackAt + offset : OUTSIDE_COPY;
     }
     for (let i = 0; i < others.length; i++) {
       if (this.nextPlaces[i] === OUTSIDE_COPY && this.nextComputed[i] < this.stackBase) continue;
-      places[bitOf[others[i].register]] = this.nextPlaces[i];
-      computed[bitOf[others[i].register]] = this.nextComputed[i];
+      PLACES[bitOf[others[i].register]] = this.nextPlaces[i];
+      VALUES[bitOf[others[i].register]] = this.nextComputed[i];
     }
-    places[NO_BIT] = UNKNOWN;
+    PLACES[NO_BIT] = UNKNOWN;
     return this.arrive(bitOf[step.returnRegister], rule.isSignalFrame === true ? 0 : 1);
   }
 
@@ -143,8 +146,8 @@ export class FrameState implements Machine {
         nextPlaces[i] = UNKNOWN;
       } else if (how === SAVED.inRegister) {
         const bit = this.bitOf[value] ?? NO_BIT;
-        nextPlaces[i] = this.places[bit];
-        nextComputed[i] = this.computed[bit];
+        nextPlaces[i] = PLACES[bit];
+        nextComputed[i] = VALUES[bit];
       } else {
         const address = expression ? this.evaluate(expression, [BigInt(cfa)]) : cfa + value;
         const isPlace = how === SAVED.atOffset || how === SAVED.atExpression;
@@ -163,11 +166,11 @@ export class FrameState implements Machine {
     const base = this.number(baseBit, -1);
     if (!(base >= this.sp) || base % this.wordBytes !== 0) return END.noRule;
     const nextPlace = this.placeOf(base + frameRecord.next * this.wordBytes);
-    this.places.fill(UNKNOWN);
+    PLACES.fill(UNKNOWN);
     this.set(sp, base + frameRecord.cfa * this.wordBytes);
-    this.places[baseBit] = nextPlace;
+    PLACES[baseBit] = nextPlace;
     // On powerpc the stack pointer is the link, and the return address lies in the caller's frame.
-    this.places[pc] = this.placeOf(
+    PLACES[pc] = this.placeOf(
       (baseBit === sp ? this.number(sp, -1) : base) + frameRecord.returnAddress * this.wordBytes,
     );
     return this.arrive(pc, 1);
@@ -176,14 +179,14 @@ export class FrameState implements Machine {
   /** Moves from the kernel's signal trampoline to the code that the signal interrupted. */
   stepOutOfSignal(): number {
     this.table.signalFrame?.forEach((offset, bit) => {
-      this.places[bit] = this.placeOf(this.sp + offset);
+      PLACES[bit] = this.placeOf(this.sp + offset);
     });
     return this.arrive(this.pcBit, 0);
   }
 
   private arrive(returnBit: number, pastCall: number): number {
     const pc = this.number(returnBit, this.highMask);
-    if (!(pc >= 0)) return this.places[returnBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
+    if (!(pc >= 0)) return PLACES[returnBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
     if (pc === 0) return END.complete;
     const sp = this.number(this.spBit, -1);
     if (pastCall === 1 && (sp < this.sp || (sp === this.sp && pc === this.pc))) return END.noRule;
@@ -195,14 +198,14 @@ export class FrameState implements Machine {
   }
 
   private set(bit: number, value: number): void {
-    this.places[bit] = COMPUTED;
-    this.computed[bit] = value;
+    PLACES[bit] = COMPUTED;
+    VALUES[bit] = value;
   }
 
   /** NaN where the register is not known. */
   private number(bit: number, highMask: number): number {
-    const place = this.places[bit];
-    if (place < 0) return place === COMPUTED ? this.computed[bit] : Number.NaN;
+    const place = PLACES[bit];
+    if (place < 0) return place === COMPUTED ? VALUES[bit] : Number.NaN;
     const { view, lowHalf } = this.cursor;
     const little = lowHalf === 0;
     if (this.wordBytes === 4) return view.getUint32(place, little);
