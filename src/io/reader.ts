@@ -10,14 +10,16 @@ export class Truncated extends InputError {
 
 /** A cursor over bytes of either order. Every read is checked, so a made-up count allocates nothing. */
 export class Reader {
-  readonly view: DataView;
-
   constructor(
     readonly data: Uint8Array,
     readonly little: boolean,
     public at = 0,
-  ) {
-    this.view = viewOf(data);
+    readonly view = viewOf(data),
+  ) {}
+
+  /** Another cursor over the same bytes. */
+  from(at: number): Reader {
+    return new Reader(this.data, this.little, at, this.view);
   }
 
   get left(): number {

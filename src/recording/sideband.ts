@@ -2,7 +2,7 @@ import { getOrCreate } from '../columns/arrays';
 import type { SampleField } from '../format/attr';
 import type { Problems } from '../format/problems';
 import { MISC, MODE, RECORD } from '../format/recordTypes';
-import { hexOfBytes, Reader } from '../io/reader';
+import { hexOfBytes, type Reader } from '../io/reader';
 import type { Library, LibraryKind, Mapping } from '../symbols/library';
 import { splitWords } from '../values/format';
 import type { EventTable } from './events';
@@ -132,17 +132,25 @@ export class Sideband {
   }
 
   private addMapping(isSecondVersion: boolean, misc: number, reader: Reader, stamp: Stamp): void {
-    const [pid] = reader.repeat(2, () => reader.i32());
-    const [start, length, fileOffset] = reader.repeat(3, () => reader.u64());
+    const pid = reader.i32();
+    reader.skip(4);
+    const [start, length, fileOffset] = [reader.u64(), reader.u64(), reader.u64()];
     let isExecutable = !(misc & MISC.data);
     let buildId: string | undefined;
     let inode: bigint | undefined;
     let isJit = false;
     if (isSecondVersion) {
-      const identity = reader.part(24);
-      if (misc & MISC.buildId) buildId = hexOfBytes(identity.data.subarray(4, 4 + identity.data[0])) || undefined;
-      else inode = identity.repeat(2, () => identity.u64())[1];
-      const [protection] = reader.repeat(2, () => reader.u32());
+      const identity = reader.from(reader.skip(24));
+      if (misc & MISC.buildId) {
+        const length = Math.min(20, identity.u8());
+        identity.skip(3);
+        buildId = hexOfBytes(identity.bytes(length)) || undefined;
+      } else {
+        identity.skip(8);
+        inode = identity.u64();
+      }
+      const protection = reader.u32();
+      reader.skip(4);
       isJit = (protection & PROT_JIT) !== 0;
       if (protection) isExecutable = (protection & PROT_EXEC) !== 0;
     }
@@ -168,7 +176,8 @@ export class Sideband {
       kind: 'map',
       pid: space,
       mapping: this.newMapping(start, length, fileOffset, library, isExecutable),
-      ...stamp,
+      time: stamp.time,
+      rowsBefore: stamp.rowsBefore,
     });
   }
 
@@ -176,18 +185,20 @@ export class Sideband {
   private trailerField(record: Reader, field: 'TID' | 'TIME'): Reader | undefined {
     const { all } = this.events;
     if (!all[0]?.attr.flags.has('sample_id_all')) return undefined;
-    const itemOf = (fields: ReadonlySet<SampleField>, wanted: SampleField): Reader | undefined => {
-      const present = TRAILER.filter((each) => fields.has(each));
-      const at = record.data.length - 8 * (present.length - present.indexOf(wanted));
-      return fields.has(wanted) && at >= 8 ? new Reader(record.data, record.little, at) : undefined;
-    };
     const { fields } = all[0].attr;
-    const id = all.length > 1 ? (itemOf(fields, 'IDENTIFIER') ?? itemOf(fields, 'ID')) : undefined;
-    return itemOf(((id && this.events.withId(...splitWords(id.u64()))) ?? all[0]).attr.fields, field);
+    const id =
+      all.length > 1 ? (trailerItem(record, fields, 'IDENTIFIER') ?? trailerItem(record, fields, 'ID')) : undefined;
+    return trailerItem(record, ((id && this.events.withId(...splitWords(id.u64()))) ?? all[0]).attr.fields, field);
   }
 }
 
 const TRAILER: readonly SampleField[] = ['TID', 'TIME', 'ID', 'STREAM_ID', 'CPU', 'IDENTIFIER'];
+
+function trailerItem(record: Reader, fields: ReadonlySet<SampleField>, wanted: SampleField): Reader | undefined {
+  let at = record.data.length;
+  for (let i = TRAILER.indexOf(wanted); i < TRAILER.length; i++) if (fields.has(TRAILER[i])) at -= 8;
+  return fields.has(wanted) && at >= 8 ? record.from(at) : undefined;
+}
 
 export function deferredKey(tid: number, cookieLow: number, cookieHigh: number): string {
   return `${tid} ${cookieLow | 0} ${cookieHigh | 0}`;

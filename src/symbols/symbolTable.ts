@@ -1,4 +1,4 @@
-import { partitionPoint, withRoom } from '../columns/arrays';
+import { partitionPoint, TWO_32, withRoom } from '../columns/arrays';
 import { orderByKeys } from '../columns/sort';
 import type { NamedRange } from '../format/embeddedSymbols';
 import { joinWords, splitWords } from '../values/format';
@@ -14,7 +14,8 @@ const MAX_NESTED = 16;
 /** Named address ranges, sorted. Names are decoded only when asked for. */
 export class SymbolTable {
   constructor(
-    private readonly starts: BigUint64Array,
+    /** Pairs of a low and a high word. */
+    private readonly starts: Uint32Array,
     private readonly sizes: Float64Array,
     readonly nameAt: (index: number) => string,
   ) {}
@@ -32,19 +33,20 @@ export class SymbolTable {
 
   /** The index of the symbol that holds the address, or -1. */
   find(address: bigint): number {
-    const last = partitionPoint(this.length, (i) => this.starts[i] <= address) - 1;
-    for (let i = last; i >= 0 && i > last - MAX_NESTED; i--) {
-      if (address - this.starts[i] < this.sizes[i]) return i;
-    }
+    if (address < 0n) return -1;
+    const [low, high] = [Number(address & 0xffffffffn), Number(address >> 32n)];
+    const past = (i: number): number => (high - this.starts[2 * i + 1]) * TWO_32 + (low - this.starts[2 * i]);
+    const last = partitionPoint(this.length, (i) => past(i) >= 0) - 1;
+    for (let i = last; i >= 0 && i > last - MAX_NESTED; i--) if (past(i) < this.sizes[i]) return i;
     return -1;
   }
 
   startAt(index: number): bigint {
-    return this.starts[index];
+    return joinWords(this.starts[2 * index], this.starts[2 * index + 1]);
   }
 
   at(index: number): NamedRange {
-    return { address: this.starts[index], size: this.sizes[index], name: this.nameAt(index) };
+    return { address: this.startAt(index), size: this.sizes[index], name: this.nameAt(index) };
   }
 }
 
@@ -84,7 +86,7 @@ export class SymbolTableBuilder {
     for (let i = 0; i < count; i++) {
       const entry = order[i];
       const next = order[i + 1];
-      const gap = i + 1 < count ? (high[next] - high[entry]) * 2 ** 32 + low[next] - low[entry] : Infinity;
+      const gap = i + 1 < count ? (high[next] - high[entry]) * TWO_32 + low[next] - low[entry] : Infinity;
       if (sizes[entry] <= 0) sizes[entry] = Math.min(gap, -sizes[entry]);
       if (best < 0 || lastWins || this.isBetter(entry, best, nameOf)) best = entry;
       if (gap > 0) {
@@ -99,7 +101,7 @@ export class SymbolTableBuilder {
       starts[2 * i + 1] = high[chosen[i]];
       chosenSizes[i] = sizes[chosen[i]];
     }
-    return new SymbolTable(new BigUint64Array(starts.buffer), chosenSizes, (index) => nameOf(chosen[index]));
+    return new SymbolTable(starts, chosenSizes, (index) => nameOf(chosen[index]));
   }
 
   private isBetter(entry: number, rival: number, nameOf: (entry: number) => string): boolean {

@@ -10,7 +10,7 @@ type Schema = ConstructorParameters<typeof ParquetWriter>[0]['schema'];
 type Value = string | number | bigint | boolean | null;
 
 /** Bounds the values that are held at once. */
-const CELLS_PER_GROUP = 2 ** 21;
+const CELLS_PER_GROUP = 2 ** 20;
 
 function typeOf({ kind, isWhole, signed, isNarrow }: Node): Pick<Schema[number], 'type' | 'converted_type'> {
   if (kind === 'text' || isWhole) return { type: 'BYTE_ARRAY', converted_type: 'UTF8' };

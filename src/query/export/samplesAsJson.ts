@@ -9,7 +9,7 @@ import { decimalOfWords, hex, hexOfWords, printable } from '../../values/format'
 import type { Analysis } from '../analysis';
 import { stackWordBytes, traceValue } from '../recordFields';
 import { branchesOf, countersOf } from '../views/sampleParts';
-import { encode, type TextSink } from './textSink';
+import { encode, Label, type TextSink } from './textSink';
 
 /** JSON that is also safe to print on a terminal. */
 export function json(value: unknown): string {
@@ -36,40 +36,55 @@ function remembered<K>(make: (key: K) => string): (key: K) => Uint8Array {
 }
 
 /** The registers of a dump, each with the text that goes before its value. Most samples of an event share one. */
-type DumpTemplate = { readonly before: Uint8Array; readonly offset: number; readonly qwords: number }[];
+type DumpTemplate = { readonly before: Label; readonly offset: number; readonly qwords: number }[];
+
+const [TIME, PERIOD, IP, END_OF_DUMP] = [',"time":"', ',"period":"', ',"ip":"', '"}'].map((text) => new Label(text));
+
+/** A number that is the same for dumps whose registers lie alike. */
+function shapeOf({ abi, vectorCount, vectorQwords, predicateCount, predicateQwords, request }: DumpCursor): number {
+  const vectors = vectorCount && 256 * vectorQwords + vectorCount;
+  const predicates = predicateCount && 256 * predicateQwords + predicateCount;
+  return abi + (request.layout === 'C' ? 8 : 0) + 16 * (vectors + 2 ** 16 * predicates);
+}
 
 function dumpWriter(catalog: RegisterCatalog, sink: TextSink): (cursor: SampleCursor, dump: DumpCursor) => void {
   const templates = new Map<DumpCursor, Map<number, DumpTemplate>>();
-  const templateOf = (dump: DumpCursor): DumpTemplate =>
-    catalog.placed(dump).map(({ name, at, qwords }, i) => ({
-      before: encode(`${i === 0 ? `,"${dump.dump}":{` : '",'}"${name}":"`),
+  const addTemplate = (dump: DumpCursor): DumpTemplate => {
+    const template = catalog.placed(dump).map(({ name, at, qwords }, i) => ({
+      before: new Label(`${i === 0 ? `,"${dump.dump}":{` : '",'}"${name}":"`),
       offset: at - dump.valuesAt,
       qwords,
     }));
-  return (cursor, dump) => {
-    const { abi, valuesAt, vectorCount, vectorQwords, predicateCount, predicateQwords } = dump;
-    const shape = [
-      vectorCount,
-      vectorCount && vectorQwords,
-      predicateCount,
-      predicateCount && predicateQwords,
-      Number(dump.request.layout === 'C'),
-    ].reduce((all, part) => all * 256 + part, abi);
-    const template = getOrCreate(
-      getOrCreate(templates, dump, () => new Map<number, DumpTemplate>()),
-      shape,
-      () => templateOf(dump),
-    );
-    for (const { before, offset, qwords } of template) {
-      const at = valuesAt + offset;
-      let top = at + 8 * (qwords - 1);
-      while (top > at && (cursor.low(top) | cursor.high(top)) === 0) top -= 8;
-      sink.raw(before);
-      sink.hex(cursor.low(top) | 0, cursor.high(top) | 0);
-      for (let next = top - 8; next >= at; next -= 8) sink.hexDigits(cursor.low(next), cursor.high(next));
-    }
-    if (template.length > 0) sink.ascii('"}');
+    getOrCreate(templates, dump, () => new Map()).set(shapeOf(dump), template);
+    return template;
   };
+  return (cursor, dump) => {
+    if (dump.abi !== 0)
+      writeRegisters(sink, cursor, dump.valuesAt, templates.get(dump)?.get(shapeOf(dump)) ?? addTemplate(dump));
+  };
+}
+
+function writeRegisters(
+  sink: TextSink,
+  { view, lowHalf, highHalf, little }: SampleCursor,
+  valuesAt: number,
+  template: DumpTemplate,
+): void {
+  for (let i = 0; i < template.length; i++) {
+    const { before, offset, qwords } = template[i];
+    const lowest = valuesAt + offset;
+    sink.label(before);
+    for (let at = lowest + 8 * (qwords - 1), isFirst = true; at >= lowest; at -= 8) {
+      const low = view.getInt32(at + lowHalf, little);
+      const high = view.getInt32(at + highHalf, little);
+      if (!isFirst) sink.hexDigits(low, high);
+      else if ((low | high) !== 0 || at === lowest) {
+        sink.hex(low, high);
+        isFirst = false;
+      }
+    }
+  }
+  if (template.length > 0) sink.label(END_OF_DUMP);
 }
 
 /** Every field of each sample, one object to a line. docs/command-line.md lists the keys. */
@@ -151,15 +166,20 @@ export async function writeSamplesAsJson(
     if (cursor.stackLength >= wordBytes) sink.ascii('"]');
   }
 
+  function writeCount(key: Label, low: number, high: number): void {
+    sink.label(key);
+    sink.decimal(low, high, false);
+    sink.byte(QUOTE);
+  }
+
   function writeSample(row: number, cursor: SampleCursor): void {
     const site = sites.ofRow[row];
     sink.raw(contextText(samples.context[row]));
     if (cursor.tidOffset) sink.raw(commText(recording.comm(row)));
-    if (cursor.timeOffset)
-      sink.ascii(`,"time":"${decimalOfWords(samples.timeLow[row], samples.timeHigh[row], false)}"`);
-    sink.ascii(`,"period":"${decimalOfWords(samples.periodLow[row], samples.periodHigh[row], false)}"`);
+    if (cursor.timeOffset) writeCount(TIME, samples.timeLow[row], samples.timeHigh[row]);
+    writeCount(PERIOD, samples.periodLow[row], samples.periodHigh[row]);
     if (cursor.ipOffset) {
-      sink.ascii(',"ip":"');
+      sink.label(IP);
       sink.hex(traces.ipLow(samples.trace[row]), traces.ipHigh(samples.trace[row]));
       sink.byte(QUOTE);
       sink.raw(leafText(sites.leaf(site)));

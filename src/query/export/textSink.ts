@@ -1,10 +1,12 @@
-import { withRoom } from '../../columns/arrays';
+import { TWO_32, withRoom } from '../../columns/arrays';
+import { viewOf } from '../../io/source';
 import { decimalOfWords } from '../../values/format';
 
 /** Takes a chunk, which it may keep. */
 export type Write = (chunk: Uint8Array<ArrayBuffer>) => Promise<void>;
 
 const CHUNK_BYTES = 2 ** 20;
+const POWERS_OF_TEN = Int32Array.from({ length: 10 }, (_, power) => 10 ** power);
 const encoder = new TextEncoder();
 
 /** The two hex digits of each byte, as a little-endian u16. */
@@ -20,6 +22,18 @@ function writeDigits(view: DataView, at: number, word: number): void {
 
 export function encode(text: string): Uint8Array {
   return encoder.encode(text);
+}
+
+/** A short ASCII text that is written often, as pieces of eight bytes. ASCII never reads as a NaN, which a copy might change. */
+export class Label {
+  readonly pieces: number[];
+  readonly length: number;
+
+  constructor(text: string) {
+    const bytes = new Uint8Array(8 * Math.ceil(text.length / 8));
+    this.length = encoder.encodeInto(text, bytes).written;
+    this.pieces = Array.from({ length: bytes.length / 8 }, (_, i) => viewOf(bytes).getFloat64(8 * i, true));
+  }
 }
 
 /** Builds text output as bytes. An export prints tens of millions of numbers, and a string for each would be most of its cost. */
@@ -42,6 +56,12 @@ export class TextSink {
     this.at += encoded.length;
   }
 
+  label({ pieces, length }: Label): void {
+    this.reserve(8 * pieces.length);
+    for (let i = 0; i < pieces.length; i++) this.view.setFloat64(this.at + 8 * i, pieces[i], true);
+    this.at += length;
+  }
+
   text(text: string): void {
     this.reserve(3 * text.length);
     this.at += encoder.encodeInto(text, this.bytes.subarray(this.at)).written;
@@ -53,7 +73,14 @@ export class TextSink {
   }
 
   decimal(low: number, high: number, signed: boolean): void {
-    this.ascii(decimalOfWords(low, high, signed));
+    if (high >>> 21 !== 0) {
+      this.ascii(decimalOfWords(low, high, signed));
+      return;
+    }
+    const value = high * TWO_32 + (low >>> 0);
+    const billions = Math.floor(value / 1e9);
+    if (billions > 0) this.digits(billions, 1);
+    this.digits(value - billions * 1e9, billions > 0 ? 9 : 1);
   }
 
   /** `0x` and no leading zeros. */
@@ -85,6 +112,16 @@ export class TextSink {
     const chunk = this.bytes.slice(0, this.at);
     this.at = 0;
     return this.write(chunk);
+  }
+
+  /** A number below 2^31, with zeros in front up to a width. */
+  private digits(number: number, width: number): void {
+    this.reserve(10);
+    let length = width;
+    while (length < 10 && number >= POWERS_OF_TEN[length]) length++;
+    const { bytes, at } = this;
+    for (let i = length - 1, rest = number | 0; i >= 0; i--, rest = (rest / 10) | 0) bytes[at + i] = 0x30 + (rest % 10);
+    this.at += length;
   }
 
   private reserve(length: number): void {
