@@ -13,6 +13,8 @@ export interface Listing {
   readonly instructions: Instruction[];
   /** The address that the image knows the location by. */
   readonly address: bigint;
+  /** The index of the instruction there, or -1. */
+  readonly at: number;
   readonly image: Image;
   readonly set: InstructionSet;
   readonly wordBytes: number;
@@ -58,7 +60,8 @@ export class Listings {
     const decoded = new Set(instructions.flatMap((each) => (each.mnemonic === '.byte' ? [] : [each.address])));
     const anchors = [address, ...otherAddresses];
     if (!anchors.every((each) => decoded.has(each))) instructions = await decode(anchors);
-    return instructions.length > 0 ? { instructions, address, image, set, wordBytes: binary.wordBytes } : undefined;
+    const at = instructions.findIndex((each) => each.address === address);
+    return instructions.length > 0 ? { instructions, address, at, image, set, wordBytes: binary.wordBytes } : undefined;
   }
 
   lines(image: Image): Promise<LineTable | undefined> {

@@ -110,6 +110,11 @@ export function printable(text: string): string {
   );
 }
 
+/** A spreadsheet runs a cell that starts with one of these signs as a formula; an apostrophe in front keeps it text. */
+export function spreadsheetText(text: string): string {
+  return /^-\d+(\.\d+)?$/.test(text) ? text : printable(text).replace(/^\s*[=+\-@＝＋－＠]/, "'$&");
+}
+
 /** Text from a file as one word of a shell command. */
 export function shellWord(text: string): string {
   return /^[\w./+:=-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;

@@ -65,6 +65,9 @@ export function roundToFormat(value: number, { fractionBits, smallestNormal }: F
 
 export type LaneClass = 'zero' | 'nan' | 'infinite' | 'subnormal' | 'normal';
 
+/** The expression language's test for each class that is worth a warning. */
+export const LANE_TESTS = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' } as const;
+
 export function classOfFloat(value: number, { smallestNormal }: FloatFormat): LaneClass {
   if (value === 0) return 'zero';
   if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : 'infinite';

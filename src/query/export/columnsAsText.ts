@@ -1,4 +1,4 @@
-import { printable } from '../../values/format';
+import { spreadsheetText } from '../../values/format';
 import { formatFloat } from '../../values/lanes';
 import { cellsOfBatch, type Program } from '../evaluate';
 import type { Node, Values } from '../expression/node';
@@ -9,9 +9,8 @@ import { encode, type TextSink } from './textSink';
 const COMMA = 0x2c;
 const NEWLINE = 0x0a;
 
-/** A spreadsheet runs a cell that starts with one of these as a formula; an apostrophe in front keeps it text. */
 function csvField(text: string): string {
-  const safe = printable(text).replace(/^\s*[=+\-@＝＋－＠]/, "'$&");
+  const safe = spreadsheetText(text);
   return /[",;]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 

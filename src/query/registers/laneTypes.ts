@@ -102,12 +102,11 @@ export async function inferLaneTypes(analysis: Analysis, task: Task): Promise<La
   // Arithmetic states its operands' type, which settles what the bits cannot. Moves and shuffles serve any type.
   for (const location of heaviest(counts, INSTRUCTIONS_DISASSEMBLED)) {
     const listing = await listings.at(location);
-    const at = listing?.instructions.findIndex(({ address }) => address === listing.address) ?? -1;
-    for (const [index, use] of [
-      [at - 1, 'isWritten'],
-      [at, 'isRead'],
+    for (const [back, use] of [
+      [1, 'isWritten'],
+      [0, 'isRead'],
     ] as const) {
-      const instruction = listing?.instructions[index];
+      const instruction = listing?.instructions[listing.at - back];
       const type =
         instruction &&
         /add|sub|mul|div|sqrt|min|max|rcp/.test(instruction.mnemonic) &&

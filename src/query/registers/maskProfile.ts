@@ -39,9 +39,9 @@ async function maskedInstruction(
   const { catalog, listings } = analysis;
   const mask = catalog.named(withoutDump(source))?.register;
   const listing = await listings.at(location);
-  const at = listing?.instructions.findIndex(({ address }) => address === listing.address) ?? -1;
-  for (const instruction of [listing?.instructions[at], listing?.instructions[at - 1]]) {
-    if (!listing || !instruction) continue;
+  if (!listing) return undefined;
+  for (const instruction of [listing.instructions[listing.at], listing.instructions[listing.at - 1]]) {
+    if (!instruction) continue;
     const operands = operandsOf(instruction, listing.set, catalog);
     if (!operands.some(({ register }) => register === mask)) continue;
     const width = Math.max(

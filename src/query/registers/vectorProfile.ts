@@ -3,7 +3,7 @@ import { BATCH_ROWS } from '../../columns/scratch';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import { quoted, withoutDump } from '../../values/format';
-import { FLOAT_FORMATS, type LaneType } from '../../values/lanes';
+import { FLOAT_FORMATS, LANE_TESTS, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { prepare } from '../evaluate';
 import { asFloat } from '../expression/node';
@@ -16,7 +16,6 @@ import { TIME_BUCKETS } from './scalarProfile';
 
 const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
 export type Anomaly = (typeof ANOMALIES)[number];
-const TESTS: Record<Anomaly, string> = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' };
 
 export interface LaneStatistics extends Record<Anomaly | 'zero' | 'present', number> {
   min: number;
@@ -87,7 +86,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
   const smallestNormal = FLOAT_FORMATS[type]?.smallestNormal ?? 0;
   const span = selection.range ?? ([0, recording.times.duration] as const);
   const lanes = Array.from({ length: laneCount }, (_, lane): LaneStatistics => {
-    const test = (kind: Anomaly): string => guarded(`${TESTS[kind]}(${source}.${type}[${lane}])`);
+    const test = (kind: Anomaly): string => guarded(`${LANE_TESTS[kind]}(${source}.${type}[${lane}])`);
     const clauses = {
       zero: guarded(`${source}.${type}[${lane}] == 0`),
       nan: test('nan'),
@@ -148,7 +147,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
     occurrences: byLocation.flatMap(({ counts, first }, index) => {
       if (first < 0) return [];
       const kind = ANOMALIES[index];
-      const clause = guarded(`any(${TESTS[kind]}(${source}.${type}))`);
+      const clause = guarded(`any(${LANE_TESTS[kind]}(${source}.${type}))`);
       const code = analysis.names.describe(leaves[first]);
       const places = placesOf(analysis, counts, clause);
       return [

@@ -49,8 +49,8 @@ export async function instructionsAround(
   const { recording, catalog, listings } = analysis;
   const row = rowOfKey(recording, key);
   const listing = row < 0 ? undefined : await listings.at((await analysis.leaves(task, Uint32Array.of(row)))[row]);
-  const at = listing?.instructions.findIndex(({ address }) => address === listing.address) ?? -1;
-  if (!listing || at < 0) return undefined;
+  if (!listing || listing.at < 0) return undefined;
+  const { at } = listing;
   const inKernel = recording.traces.mode(recording.samples.trace[row]) === MODE.kernel;
   // The user dump is not the state of a kernel instruction.
   const dumps = dumpsOf(analysis, row, recording.locate(await recordOf(recording, row), 0)).filter(

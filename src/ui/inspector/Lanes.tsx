@@ -1,13 +1,11 @@
 import type { ReactNode } from 'react';
 import type { RegisterDetail } from '../../query/views/registerDumps';
 import { bytesAsText, hex } from '../../values/format';
-import { type LaneType, laneBits, readLanes } from '../../values/lanes';
+import { LANE_TESTS, type LaneType, laneBits, readLanes } from '../../values/lanes';
 import { narrow } from '../state/store';
 import type { LaneReading } from '../state/view';
 import { roving } from '../widgets/roving';
 import { LANE_WORDS, shortLane } from '../widgets/Values';
-
-const TESTS = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' } as Record<string, string | undefined>;
 
 function typeOfReading(reading: LaneReading): LaneType {
   return reading === 'hex' ? 'u32' : reading === 'text' ? 'u8' : reading;
@@ -35,7 +33,10 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask }: 
     >
       {[...readLanes(register.value, bits / 64, type).entries()].map(([index, { text, kind, bits: raw }]) => {
         const lane = `${register.source}.${type}[${index}]`;
-        const clause = TESTS[kind] ? `${TESTS[kind]}(${lane})` : `${lane} == ${reading === 'hex' ? hex(raw) : text}`;
+        const clause =
+          kind === 'zero' || kind === 'normal'
+            ? `${lane} == ${reading === 'hex' ? hex(raw) : text}`
+            : `${LANE_TESTS[kind]}(${lane})`;
         const shown =
           reading === 'hex'
             ? raw.toString(16).padStart(8, '0')

@@ -9,7 +9,7 @@ import {
   useState,
 } from 'react';
 import type { Checked, Page } from '../../query/views/table';
-import { printable } from '../../values/format';
+import { spreadsheetText } from '../../values/format';
 import { narrow, setView, useView } from '../state/store';
 import { copyText } from '../widgets/Command';
 import { useSize } from '../widgets/useCanvas';
@@ -61,9 +61,6 @@ function HeaderCell({ header, slot }: { header: ColumnHeader; slot: Slot }): Rea
     </div>
   );
 }
-
-/** Text that a spreadsheet will not take for a formula. */
-const pasteable = (text = ''): string => printable(text).replace(/^[=+@]|^-(?!\d+(\.\d+)?$)/, "'$&");
 
 export function SampleGrid({ scroller, columns, page, revision, rowWindow, cursor }: Props): ReactNode {
   const headers = useColumnHeaders(columns, page?.rows ?? NO_ROWS);
@@ -140,7 +137,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
     else if (event.key === 'c' && cells)
       copyText(
         (event.ctrlKey || event.metaKey ? placed : [placed[column]])
-          .map(({ cell }) => pasteable(cells[cell].text))
+          .map(({ cell }) => spreadsheetText(cells[cell].text ?? ''))
           .join('\t'),
       );
     else if (event.key === 's' && !event.ctrlKey && !event.metaKey && headers[column].column.getCanSort())
