@@ -7,7 +7,8 @@ import * as inputs from './inputs';
 import { startPage } from './page';
 import { faster, line, median, ms, near, same, time, timed, within } from './report';
 
-const CLI = 'node dist/cli.js';
+// Where extra certificates are named, Node spends 50 ms on them at each start.
+const CLI = 'env -u NODE_EXTRA_CA_CERTS node dist/cli.js';
 const GPRS = 'AX,BX,CX,DX,SI,DI,BP,SP,IP,FLAGS,CS,SS,R8,R9,R10,R11,R12,R13,R14,R15';
 const LIBC = timed(`ldd ${inputs.busy()}`).output.match(/\/\S+libc\.so\S*|\/\S+ld-linux\S*/g);
 const app = await startPage();
@@ -53,11 +54,16 @@ const PARTS = {
     within('first rows', opened.firstRows, 200);
     near('full load', opened.ready, bare, 1.25);
     faster('full load', opened.ready, '`perf script`', script.ms, 4);
-    const [flame, peer] = [await load([path, inputs.busy(), ...LIBC], 'tab=flame', 'painted'), await samply(path)];
-    // samply leaves out a sample that repeats the time of the one before.
-    if (peer) same('thousands of samples', Math.round(flame.samples / 1000), Math.round(peer.samples / 1000));
-    if (peer) faster('drop to flame graph', flame.painted, '`samply import`', peer.ms, 6);
-    else within('drop to flame graph', flame.painted);
+    for (const [job, file] of [
+      ['drop to flame graph', path],
+      ['– the same without registers', inputs.chains()],
+    ]) {
+      const [flame, peer] = [await load([file, inputs.busy(), ...LIBC], 'tab=flame', 'painted'), await samply(file)];
+      // samply leaves out a sample that repeats the time of the one before.
+      if (peer) same('thousands of samples', Math.round((flame.samples - peer.samples) / 1000), 0);
+      if (peer) faster(job, flame.painted, '`samply import`', peer.ms, 6);
+      else within(job, flame.painted);
+    }
     const served = await serve([path]);
     await app.page.goto(served.url);
     await app.page.waitForFunction(() => performance.getEntriesByName('perflens:ready').length);
@@ -80,9 +86,11 @@ const PARTS = {
     near('first filter on a register', await app.show('filter=DX>=4096'), bare, 1.2);
     let bound = 0;
     within('later filter on it', await median(() => app.show(`filter=DX>${++bound}`)), 50);
+    // The last two orders are remembered, so each run spells the register another way.
+    const spellings = ['DX', 'dx', 'rdx'];
     within(
       'sort by it',
-      await median(() => app.show(`sort={"by":"DX","descending":${++bound % 2 === 0}}&filter=DX!=${bound}`)),
+      await median(() => app.show(`sort={"by":"${spellings[++bound % 3]}","descending":false}`)),
       300,
     );
     within('its page, with every chart', await app.show('tab=registers&register=DX'));
@@ -281,11 +289,15 @@ async function collectGarbage() {
 
 async function frameRates(suffix: string) {
   const steps = {
-    scrolling: 'grid.scrollTop += 72',
+    scrolling: `grid.dispatchEvent(new WheelEvent('wheel', { deltaY: 72, cancelable: true }))`,
+    'dragging the scroll bar': 'grid.scrollTop += 72',
     'stepping through samples': `grid.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true }))`,
   };
   for (const [job, step] of Object.entries(steps)) {
+    const place = () => app.page.locator('[role="rowgroup"]').innerText();
+    const before = await place();
     const rate = await app.framesPerSecond(step);
+    same(`whether ${job} moved the rows`, (await place()) !== before, true);
     line(job + suffix, `${rate.toFixed(0)} frames a second`, '', '', '60', rate >= 58.5);
   }
 }

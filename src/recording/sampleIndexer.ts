@@ -1,5 +1,3 @@
-import { withRoom } from '../columns/arrays';
-import { TripleInterner } from '../columns/interner';
 import { BRANCH_FORMAT, READ_FORMAT } from '../format/attr';
 import { ABI_SIMD, type DumpCursor } from '../format/dumpCursor';
 import type { Features } from '../format/features';
@@ -7,6 +5,7 @@ import { RUN_SAMPLES, type SampleRun } from '../format/framer';
 import { expandStackId } from '../format/hiperfStacks';
 import { USER_MARKER } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
+import { CounterRows } from './counterRows';
 import type { DumpShape, EventTable, PerfEvent } from './events';
 import { ContextTable, SampleColumns } from './sampleColumns';
 import { TraceTable } from './traces';
@@ -19,11 +18,9 @@ export class SampleIndexer {
   readonly contexts = new ContextTable();
   readonly traces = new TraceTable();
   recordCount = 0;
-  /** Off for a question that looks at no stack, which saves a third of the pass. */
+  /** Off for a question that looks at no stack, which saves nearly half of the pass. */
   keepsChains = true;
-  private readonly counters = new TripleInterner();
-  /** The last value of each counter, as low and high words. */
-  private counterValues = new Uint32Array(64);
+  private readonly counterRows: CounterRows;
   /** Of the records that are being added. */
   private readonly starts = new Int32Array(RUN_SAMPLES);
   private readonly ipLow = new Uint32Array(RUN_SAMPLES);
@@ -34,7 +31,9 @@ export class SampleIndexer {
     private readonly features: Features,
     /** Told of a sample that is not taken. */
     private readonly onFault: (fault: string, position: number) => void,
-  ) {}
+  ) {
+    this.counterRows = new CounterRows(this.samples, this.contexts, events);
+  }
 
   add(run: SampleRun): void {
     const { count, starts } = run;
@@ -52,7 +51,7 @@ export class SampleIndexer {
             run.position + starts[i],
           );
       } else if (event.attr.fields.has('READ') && event.attr.readFormat & READ_FORMAT.id) {
-        for (let i = from; i < to; i++) if (this.addRows(event, run, i, i + 1) > 0) this.splitByCounter(event);
+        for (let i = from; i < to; i++) if (this.addRows(event, run, i, i + 1) > 0) this.counterRows.split(event);
       } else {
         event.sampleCount += this.addRows(event, run, from, to);
       }
@@ -138,37 +137,6 @@ export class SampleIndexer {
     }
   }
 
-  /** As in perf: the last row becomes one for each counter that rose, with the rise as its period. */
-  private splitByCounter(owner: PerfEvent): void {
-    const { samples, contexts } = this;
-    const { cursor } = owner;
-    const first = --samples.count;
-    const context = samples.context[first];
-    const [pid, tid, cpu] = [contexts.pid(context), contexts.tid(context), contexts.cpu(context)];
-    // Inherited counters count for each thread apart.
-    const thread = owner.attr.flags.has('inherit') ? tid : 0;
-    for (let i = 0; i < cursor.readCount; i++) {
-      const idAt = cursor.counterIdAt(i);
-      const event = this.events.withId(cursor.low(idAt), cursor.high(idAt));
-      if (!event) continue;
-      const slot = 2 * this.counters.intern(cursor.low(idAt), cursor.high(idAt), thread);
-      this.counterValues = withRoom(this.counterValues, slot + 2);
-      const low = cursor.low(cursor.counterValueAt(i));
-      const high = cursor.high(cursor.counterValueAt(i));
-      const riseLow = low - this.counterValues[slot];
-      const riseHigh = high - this.counterValues[slot + 1] - (riseLow < 0 ? 1 : 0);
-      this.counterValues[slot] = low;
-      this.counterValues[slot + 1] = high;
-      if (riseLow === 0 && riseHigh === 0) continue;
-      const row = samples.repeat(first);
-      samples.context[row] = contexts.intern(pid, tid, cpu, event.index, owner.index);
-      samples.periodLow[row] = riseLow;
-      samples.periodHigh[row] = riseHigh;
-      samples.hasWidePeriods ||= riseHigh !== 0;
-      event.sampleCount++;
-    }
-  }
-
   private chainOf(cursor: SampleCursor): number {
     const { view, start, tidOffset, little } = cursor;
     const pid = tidOffset ? view.getInt32(start + tidOffset, little) : -1;
@@ -180,23 +148,22 @@ export class SampleIndexer {
   }
 
   private internFromElsewhere(cursor: SampleCursor, pid: number): number {
-    const chain = this.chainFromElsewhere(cursor, pid);
+    const chain = chainFromElsewhere(cursor, pid, this.features);
     const view = new DataView(new ArrayBuffer(8 * chain.length));
     for (let i = 0; i < chain.length; i++) view.setBigUint64(8 * i, chain[i], cursor.little);
     return this.traces.chains.intern(cursor, pid, 0, view, 0, chain.length);
   }
+}
 
-  /** hiperf keeps chains in a table, and with `--call-graph lbr` the user part is in the branch stack. */
-  private chainFromElsewhere(cursor: SampleCursor, pid: number): bigint[] {
-    if (cursor.stackIdAt >= 0)
-      return expandStackId(this.features.stackTables ?? new Map(), pid, cursor.u64(cursor.stackIdAt));
-    const recorded = Array.from({ length: cursor.chainLength }, (_, i) => cursor.u64(cursor.chainAt + 8 * i));
-    const userAt = recorded.indexOf(USER_MARKER_ENTRY);
-    const calls = Array.from({ length: cursor.branchCount }, (_, i) => cursor.u64(cursor.branchesAt + 24 * i));
-    return userAt < 0
-      ? recorded
-      : [...recorded.slice(0, userAt + 1), recorded[userAt + 1] ?? cursor.u64(cursor.branchesAt + 8), ...calls];
-  }
+/** hiperf keeps chains in a table, and with `--call-graph lbr` the user part is in the branch stack. */
+function chainFromElsewhere(cursor: SampleCursor, pid: number, features: Features): bigint[] {
+  if (cursor.stackIdAt >= 0) return expandStackId(features.stackTables ?? new Map(), pid, cursor.u64(cursor.stackIdAt));
+  const recorded = Array.from({ length: cursor.chainLength }, (_, i) => cursor.u64(cursor.chainAt + 8 * i));
+  const userAt = recorded.indexOf(USER_MARKER_ENTRY);
+  const calls = Array.from({ length: cursor.branchCount }, (_, i) => cursor.u64(cursor.branchesAt + 24 * i));
+  return userAt < 0
+    ? recorded
+    : [...recorded.slice(0, userAt + 1), recorded[userAt + 1] ?? cursor.u64(cursor.branchesAt + 8), ...calls];
 }
 
 function noteShape(dump: DumpCursor, shape: DumpShape): void {

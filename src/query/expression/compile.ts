@@ -6,7 +6,7 @@ import { isLaneType, LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import type { RecordField } from '../fieldCopier';
 import { SPECIAL } from '../floatBits';
-import { type FieldPart, registerField, specialsField } from '../recordFields';
+import { type FieldPart, registerField, specialsField } from '../registerFields';
 import { INFERRED_TYPES } from '../registers/laneTypes';
 import { Pointers, stackPointerAt } from '../registers/pointers';
 import { arithmetic, worksOnFloats } from './arithmetic';

@@ -1,6 +1,6 @@
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
 import { type FieldColumn, ScalarColumn, type WideColumn } from '../fieldColumns';
-import type { FieldPart } from '../recordFields';
+import type { FieldPart } from '../registerFields';
 import type { Batch } from '../scan';
 import { makeNode, type Node, type Traits, type Values } from './node';
 

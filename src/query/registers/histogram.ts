@@ -1,7 +1,7 @@
 import { BATCH_ROWS, scratchBytes, scratchWords } from '../../columns/scratch';
 import { asOperand, hex, joinWords, splitWords } from '../../values/format';
 import type { ValueColumn } from '../evaluate';
-import type { Amount, Tally } from '../grouping';
+import type { Amount, Tally } from '../tally';
 
 export interface Bar extends Amount {
   readonly label: string;

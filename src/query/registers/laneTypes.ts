@@ -5,7 +5,7 @@ import { LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import type { WideColumn } from '../fieldColumns';
 import { laneTypeOf, operandsOf } from '../listings';
-import { registerField } from '../recordFields';
+import { registerField } from '../registerFields';
 
 /** Index 0 stands for a register that is all zero, and so shows no type. */
 export const INFERRED_TYPES = ['', ...LANE_TYPES] as const;

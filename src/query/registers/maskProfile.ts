@@ -3,9 +3,9 @@ import type { Task } from '../../io/task';
 import { hex, popcount32, quoted, withoutDump } from '../../values/format';
 import { laneBits } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import { type Amount, Tally } from '../grouping';
 import { laneTypeOf, operandsOf } from '../listings';
 import type { Selection } from '../selection';
+import { type Amount, Tally } from '../tally';
 import { type Bar, bitLength } from './histogram';
 import { bitClause, tallyBits } from './scalarProfile';
 

@@ -2,8 +2,9 @@ import type { Task } from '../../io/task';
 import { asOperand, hex, withoutDump } from '../../values/format';
 import type { Analysis } from '../analysis';
 import type { Cell, ValueColumn } from '../evaluate';
-import { type Amount, Groups, Tally } from '../grouping';
+import { Groups } from '../grouping';
 import type { Selection } from '../selection';
+import { type Amount, Tally } from '../tally';
 import { addToBins, type Bar, binsFor, extremes, histogramBars, type Scale } from './histogram';
 import { Pointers } from './pointers';
 

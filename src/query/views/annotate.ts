@@ -6,10 +6,10 @@ import { addressInImage } from '../../symbols/image';
 import type { Mapping } from '../../symbols/library';
 import { hex, quoted } from '../../values/format';
 import type { Analysis } from '../analysis';
-import { type Amount, Tally } from '../grouping';
 import { laneTypeOf, operandsOf } from '../listings';
 import { type BreakdownRow, breakDown } from '../registers/scalarProfile';
 import type { Selection } from '../selection';
+import { type Amount, Tally } from '../tally';
 
 export interface AnnotatedInstruction extends Amount {
   readonly offset: string;

@@ -5,9 +5,9 @@ import { quoted } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { ROOT } from '../callTree';
 import { memoized } from '../expression/logic';
-import type { Amount } from '../grouping';
 import type { Bar } from '../registers/histogram';
 import type { Selection } from '../selection';
+import type { Amount } from '../tally';
 import { type WeighedTree, weigh } from './weighing';
 
 export interface Frame extends Amount {

@@ -3,9 +3,10 @@ import type { Task } from '../../io/task';
 import { quoted } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { ROOT } from '../callTree';
-import { type Amount, Groups, Tally } from '../grouping';
+import { Groups } from '../grouping';
 import type { Bar } from '../registers/histogram';
 import type { Selection } from '../selection';
+import { type Amount, Tally } from '../tally';
 import { totalsBy, weigh } from './weighing';
 
 export type FunctionGrouping = 'func' | 'dso' | 'tid' | 'code';

@@ -38,23 +38,12 @@ export interface SampleDetail {
 const STACK_WORDS_FOLLOWED = 64;
 
 /** The thread's sample before a row's record, or -1. */
-function previousOf(recording: Recording, row: number): number {
-  const { contexts, samples } = recording;
-  const timeOrder = recording.times.order;
+function previousOf({ contexts, samples, times }: Recording, row: number): number {
+  const { order } = times;
   const thread = contexts.thread(samples.context[row]);
-  const elapsed = recording.times.elapsed(row);
-  for (
-    let i =
-      partitionPoint(
-        timeOrder.length,
-        (k) =>
-          recording.times.elapsed(timeOrder[k]) < elapsed ||
-          (recording.times.elapsed(timeOrder[k]) === elapsed && timeOrder[k] < row),
-      ) - 1;
-    i >= 0;
-    i--
-  ) {
-    const other = timeOrder[i];
+  const isEarlier = (other: number): boolean => (times.elapsed(other) - times.elapsed(row) || other - row) < 0;
+  for (let i = partitionPoint(order.length, (k) => isEarlier(order[k])) - 1; i >= 0; i--) {
+    const other = order[i];
     if (contexts.thread(samples.context[other]) === thread && samples.position[other] !== samples.position[row])
       return other;
   }

@@ -2,7 +2,7 @@ import type { Task } from '../../io/task';
 import { STACK_ENDS } from '../../symbols/unwind/frameState';
 import type { Analysis } from '../analysis';
 import { type CallTree, ROOT } from '../callTree';
-import { Tally } from '../grouping';
+import { Tally } from '../tally';
 
 /** A call tree with the amounts of some rows. */
 export interface WeighedTree {

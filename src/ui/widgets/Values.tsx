@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Cell } from '../../query/evaluate';
-import type { Amount } from '../../query/grouping';
+import type { Amount } from '../../query/tally';
 import { formatShare } from '../../values/format';
 import type { LaneClass } from '../../values/lanes';
 import { narrow } from '../state/store';
