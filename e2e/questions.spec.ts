@@ -50,6 +50,13 @@ test('clicks alone find the worst-filled mask', async ({ page, app }) => {
   );
   await page.getByLabel('Lane count').selectOption('64');
   await expect(page.getByRole('table', { name: 'Use by function' }).getByRole('row').nth(1)).toContainText(/2\.\d%64/);
+  await page.getByRole('button', { name: 'OPMASK2' }).click();
+  // In the demo's source, only count_digits names k2.
+  await expect(page.getByRole('table', { name: 'Use by function' }).getByRole('row')).toContainText([
+    'Function',
+    /^count_digits \d/,
+    ...Array(3).fill('only held, not used'),
+  ]);
 });
 
 test('the flame graph zooms, searches and leads to samples, by keyboard', async ({ page, app }) => {

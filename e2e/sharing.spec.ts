@@ -122,6 +122,8 @@ test('a packed folder shows unwound, named stacks without the binaries', async (
 test('the Share button says what is revealed, and saves the same site as a zip', async ({ page, app }, info) => {
   await page.goto(app);
   await pick(page, 'aarch64/dwarf.data.gz', 'aarch64/demo');
+  await filterBox(page).fill('comm != "<&\\">"');
+  await filterBox(page).press('Enter');
   await page.getByRole('button', { name: 'Share' }).click();
   await expect(page.getByRole('dialog')).toContainText(/Register values.*2,048 bytes.*Paths.*perf record.*Host name/);
   const [download] = await Promise.all([
@@ -132,6 +134,10 @@ test('the Share button says what is revealed, and saves the same site as a zip',
   expect(Object.keys(files).sort()).toEqual(['data/names.json', 'data/recording.data', 'index.html', 'perflens.json']);
   mkdirSync(info.outputPath('site/data'), { recursive: true });
   for (const [name, bytes] of Object.entries(files)) writeFileSync(info.outputPath('site', name), bytes);
+  const host = await staticHost({ '/': info.outputPath('site') });
+  await page.goto(host.origin);
+  await expect(filterBox(page)).toHaveValue('comm != "<&\\">"');
+  host.close();
   await expectNamedStacks(page, info.outputPath('site'));
 });
 
@@ -176,6 +182,14 @@ test.describe('with its service worker', () => {
     await expectRows(page, 632);
     await expect(second).toHaveTitle('Perflens');
     await page.close();
+    // The browser takes a moment to free the closed tab's lock.
+    await expect
+      .poll(() =>
+        second.evaluate(
+          async () => (await navigator.locks.query()).held.filter(({ name }) => name === 'perflens-tab').length,
+        ),
+      )
+      .toBe(1);
     await second.reload();
     await expect(second).toHaveTitle('Next');
     host.close();

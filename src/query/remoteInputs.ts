@@ -28,7 +28,7 @@ export async function fetchFile(url: string, spill: Spill, task: Task): Promise<
 export async function fetchManifest(url: string, spill: Spill, task: Task): Promise<RemoteInputs> {
   if (url.startsWith('file:'))
     throw new InputError(
-      'A browser lets no page on a disk read the files beside it. Drop this folder on the page, or put it on a web server.',
+      'Drop this folder here to open it, or put it on a web server. A page on a disk may not read the files beside it.',
     );
   const response = await fetch(url, { cache: 'no-store' });
   if (!response.ok)

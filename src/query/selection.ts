@@ -61,8 +61,8 @@ function eventChoices(events: readonly PerfEvent[]): EventChoice[] {
 export class Selector {
   readonly choices: EventChoice[];
   private readonly byEvent = new Memo<Uint32Array>(2);
-  private readonly byFilter = new Memo<Uint32Array>(3);
-  private readonly byRange = new Memo<Uint32Array>(2);
+  private readonly byFilter = new Memo<Uint32Array>(4);
+  private readonly byRange = new Memo<Uint32Array>(3);
   private readonly profiles = new Memo<Profile>();
   private readonly orders = new Memo<Uint32Array>(2);
   private readonly columns = new Memo<ValueColumn>();

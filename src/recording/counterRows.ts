@@ -44,5 +44,9 @@ export class CounterRows {
       samples.hasWidePeriods ||= riseHigh !== 0;
       event.sampleCount++;
     }
+    if (samples.count > first) return;
+    // The next sample takes this slot, and writes no high word that is zero.
+    samples.timeHigh[first] = 0;
+    samples.periodHigh[first] = 0;
   }
 }

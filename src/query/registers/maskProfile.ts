@@ -15,6 +15,8 @@ export interface Utilisation extends Bar {
   /** Undefined where a function's instructions differ in it. */
   readonly lanes?: number;
   readonly instruction?: string;
+  /** The function's code is known, and never names the mask, so the value is only left over. */
+  readonly isUnused: boolean;
 }
 
 export interface MaskProfile {
@@ -22,6 +24,8 @@ export interface MaskProfile {
   readonly lanes: number;
   readonly present: Amount;
   readonly absent: number;
+  /** The mean share of lanes that are on, outside the functions that never use the mask. NaN if there are no others. */
+  readonly filled: number;
   readonly setBits: Bar[];
   readonly perLane: Bar[];
   readonly functions: Utilisation[];
@@ -62,6 +66,18 @@ async function maskedInstruction(
   return undefined;
 }
 
+/** Whether all of a location's function could be read, and none of it names the mask. */
+async function isUnusedAt({ catalog, listings, names }: Analysis, location: number, source: string): Promise<boolean> {
+  const mask = catalog.named(withoutDump(source))?.register;
+  const listing = await listings.at(location);
+  if (!listing || Number(listing.address - listing.instructions[0].address) !== names.offsetOf[location]) return false;
+  return listing.instructions.every(
+    (instruction) =>
+      instruction.mnemonic !== '.byte' &&
+      operandsOf(instruction, listing.set, catalog).every(({ register }) => register !== mask),
+  );
+}
+
 export async function maskProfile(
   analysis: Analysis,
   question: { selection: Selection; source: string; lanes?: number },
@@ -95,7 +111,10 @@ export async function maskProfile(
   const lanesAt = widest.map((_, location) => question.lanes ?? ofFunction[names.functionOf[location]]);
   const hottest = byLocation.top(INSTRUCTIONS_SHOWN);
   const texts = new Map<number, string>();
+  const isUnused = new Map<number, boolean>();
   for (const location of hottest) {
+    const func = names.functionOf[location];
+    if (!isUnused.has(func)) isUnused.set(func, await isUnusedAt(analysis, location, source));
     const instruction = await maskedInstruction(analysis, location, source);
     if (instruction) texts.set(location, instruction.text);
     if (instruction?.lanes && !question.lanes) lanesAt[location] = instruction.lanes;
@@ -127,11 +146,16 @@ export async function maskProfile(
         filled: sum(filled) / amount.weight,
         lanes: isUniform ? lanesAt[group[0]] : undefined,
         instruction,
+        isUnused: group.every((location) => isUnused.get(names.functionOf[location])),
       };
     });
     // The most time spent on idle lanes comes first.
-    return rowsOf.sort((a, b) => b.weight * (1 - b.filled) - a.weight * (1 - a.filled)).slice(0, INSTRUCTIONS_SHOWN);
+    return rowsOf
+      .sort((a, b) => Number(a.isUnused) - Number(b.isUnused) || b.weight * (1 - b.filled) - a.weight * (1 - a.filled))
+      .slice(0, INSTRUCTIONS_SHOWN);
   };
+  const sumInUse = (amounts: Float64Array): number =>
+    amounts.reduce((sum, amount, location) => (isUnused.get(names.functionOf[location]) ? sum : sum + amount), 0);
   const bits = tallyBits(analysis, rows, column);
   const present = byLocation.total();
   const within = lanes < 64 ? `${source} & ${hex((1n << BigInt(lanes)) - 1n)}` : source;
@@ -139,6 +163,7 @@ export async function maskProfile(
     lanes,
     present,
     absent: rows.length - present.samples,
+    filled: sumInUse(filled) / sumInUse(byLocation.weights),
     setBits: Array.from({ length: lanes + 1 }, (_, count) => ({
       ...setBits.at(count),
       label: String(count),

@@ -29,6 +29,7 @@ export interface Annotation {
 }
 
 const MAX_REGISTERS = 32;
+const NOTABLE_SHARE = 0.01;
 
 export async function annotate(
   analysis: Analysis,
@@ -98,7 +99,15 @@ export async function annotate(
       const { samples = 0, weight = 0, code } = byAddress.get(address) ?? {};
       const line = lineAt?.(Number(address));
       const values = inputs[i]
-        .map(({ name, source }) => ({ name, top: tops.get(source)?.get(code)?.values.slice(0, 2) ?? [] }))
+        .map(({ name, source }) => ({
+          name,
+          top:
+            tops
+              .get(source)
+              ?.get(code)
+              ?.values.filter((value) => value.weight >= NOTABLE_SHARE * weight)
+              .slice(0, 2) ?? [],
+        }))
         .filter(({ top }) => top.length > 0);
       return {
         offset: `+${hex(address - start)}`,

@@ -79,7 +79,7 @@ export class FrameState implements Machine {
     PLACES.fill(UNKNOWN);
     for (let i = 0; i < bits.length; i++) PLACES[bits[i]] = valuesAt + 8 * i + narrowing;
     // Most of a copy is of no use, and this stack is likely as deep as the last.
-    const depth = Math.min(cursor.stackLength, this.sp - this.stackBase) | 0;
+    const depth = Math.max(0, Math.min(cursor.stackLength, this.sp - this.stackBase)) | 0;
     prefetch(cursor.view, cursor.stackAt, cursor.stackAt + depth);
     this.pc = this.number(this.pcBit, -1);
     this.sp = this.number(this.spBit, -1);
@@ -123,17 +123,25 @@ export class FrameState implements Machine {
     const cfaOffset = Math.max(-FAR, Math.min(FAR, cfa - this.stackBase)) | 0;
     for (let i = 0; i < slots.length; i += 2) {
       const offset = cfaOffset + slots[i + 1];
-      // Past an epilogue's pop, the slot lies below the copy and the register already holds its value.
       if (offset >= 0)
         PLACES[bitOf[slots[i]]] = offset + this.wordBytes <= stackLength ? stackAt + offset : OUTSIDE_COPY;
+      else if (!this.isInCopy) PLACES[bitOf[slots[i]]] = OUTSIDE_COPY;
     }
     for (let i = 0; i < others.length; i++) {
-      if (this.nextPlaces[i] === OUTSIDE_COPY && this.nextComputed[i] < this.stackBase) continue;
+      if (this.nextPlaces[i] === OUTSIDE_COPY && this.nextComputed[i] < this.stackBase && this.isInCopy) continue;
       PLACES[bitOf[others[i].register]] = this.nextPlaces[i];
       VALUES[bitOf[others[i].register]] = this.nextComputed[i];
     }
     PLACES[NO_BIT] = UNKNOWN;
     return this.arrive(bitOf[step.returnRegister], rule.isSignalFrame === true ? 0 : 1);
+  }
+
+  /**
+   * If so, a slot below the copy is one that an epilogue has popped, and its register already holds the value.
+   * A signal handler with a stack of its own leads to frames that lie below the copy altogether.
+   */
+  private get isInCopy(): boolean {
+    return this.sp >= this.stackBase;
   }
 
   /** Works out the registers that depend on others, before any changes. False in the outermost frame. */

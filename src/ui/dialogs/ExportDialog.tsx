@@ -10,7 +10,7 @@ import { Segmented } from '../widgets/Choice';
 import { Facts } from '../widgets/Layout';
 
 const FORMATS: Record<ExportFormat, [title: string, about: string]> = {
-  csv: ['CSV', 'For spreadsheets. Names from the file are kept from running as formulas.'],
+  csv: ['CSV', 'For spreadsheets.'],
   jsonl: ['JSONL', 'One object to a line, for jq and scripts.'],
   parquet: ['Parquet', 'For DuckDB or Spark. Integers keep all 64 bits.'],
   folded: ['Folded stacks', 'For other flame graph tools.'],

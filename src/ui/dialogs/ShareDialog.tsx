@@ -8,6 +8,8 @@ import { encodeLink } from '../state/view';
 import { Command } from '../widgets/Command';
 import { Facts } from '../widgets/Layout';
 
+const isOnThisMachine = ['', 'localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
+
 export function ShareDialog(): ReactNode {
   const { name, facts, registers, events } = useSummary();
   const [view, file] = [useStore((state) => state.view), useStore((state) => state.file)];
@@ -15,7 +17,7 @@ export function ShareDialog(): ReactNode {
   const copies = events.flatMap(({ settings }) => settings).find(([label]) => label === 'Stack copy')?.[1];
   const pack = async (): Promise<void> => {
     showDialog();
-    const html = await appHtml();
+    const html = await appHtml(encodeLink({ view }));
     saveBlob(await call((engine, id) => engine.pack(id, html)).result, `${name}-site.zip`);
   };
   return (
@@ -23,14 +25,15 @@ export function ShareDialog(): ReactNode {
       <h3>A link to this view</h3>
       <Command text={new URL(encodeLink({ view, file }), location.href).href} label="Copy the link" />
       <p className="dim">
-        {file
-          ? `The link does not hold the recording. Whoever opens it is asked for ${name}, and then sees this view.`
-          : 'Whoever can reach this address sees the same view.'}
+        {isOnThisMachine
+          ? 'This address works on this machine only. For someone else, save the site below.'
+          : 'Whoever can reach this address sees the same view.'}{' '}
+        {file && `The link does not hold the recording, so it asks for ${name}.`}
       </p>
       <h3>A site for any static host</h3>
       <p>
-        The zip holds the app, the whole recording, and the names that it needs, but no binaries. Whoever can open it
-        sees:
+        Unzip it on any web server, and it opens on this view. It holds the app, the whole recording and its names, but
+        no binaries, and so shows no instructions. Whoever can open it sees:
       </p>
       <Facts
         facts={[

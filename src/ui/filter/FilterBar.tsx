@@ -25,7 +25,7 @@ export function FilterBar({ size }: { size: Answer<'selectionSize'> }): ReactNod
       <ExpressionBox
         id="filter"
         label="Filter"
-        placeholder={`Filter: click any value or bar, or type ${example(summary)}`}
+        placeholder={`Filter: click a bar or a register's value, or type ${example(summary)}`}
         value={filter}
         asFilter
         onSubmit={(text) => setView({ filter: text })}

@@ -15,8 +15,8 @@ function Relatives({ func }: { func: string }): ReactNode {
       {({ callers, callees, total }) =>
         (
           [
-            ['Callers', callers, 'Nothing calls it in these stacks.'],
-            ['Callees', callees, 'It calls nothing in these stacks.'],
+            ['Callers', callers, 'No callers were recorded.'],
+            ['Callees', callees, 'No callees were recorded.'],
           ] as const
         ).map(([title, bars, none]) => (
           <Card key={title} title={title}>

@@ -2,8 +2,8 @@ import './functions.css';
 import { ArrowDown, Rows3 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FunctionRow } from '../../query/views/functions';
-import { formatCount } from '../../values/format';
-import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
+import { formatCount, formatShare } from '../../values/format';
+import { narrow, setView, showDialog, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Segmented } from '../widgets/Choice';
 import { IconButton } from '../widgets/IconButton';
@@ -23,9 +23,10 @@ const GROUPS = [
 /** About two screens. More are fetched as the list nears its end. */
 const FIRST_ROWS = 50;
 const MOST_ROWS = 1600;
+const NOTABLE_SHARE = 0.1;
 
 export function FunctionsView(): ReactNode {
-  const { hasStacks } = useSummary();
+  const { hasStacks, sampleCount } = useSummary();
   const [by = 'func', search = '', chosen] = [useView('group'), useView('search'), useView('func')];
   const [sortsByTotal, setSortsByTotal] = useState(false);
   const [limit, setLimit] = useState(FIRST_ROWS);
@@ -33,6 +34,8 @@ export function FunctionsView(): ReactNode {
   const isByFunction = answer.asked?.by === 'func';
   const func = chosen ?? (isByFunction ? answer.value?.rows[0]?.label : undefined);
   const hasTotals = hasStacks && answer.value?.rows[0]?.total !== undefined;
+  const unnamed = useAnswer('libraries', {}).value?.reduce((sum, library) => sum + library.unnamed, 0) ?? 0;
+  const unnamedShare = unnamed / sampleCount;
   const sortButton = (label: string, isTotal: boolean): ReactNode => (
     <button
       type="button"
@@ -51,6 +54,16 @@ export function FunctionsView(): ReactNode {
       <div className="toolbar">
         <Segmented label="Group by" value={by} choices={GROUPS} onChange={(group) => setView({ group })} />
         <span className="spacer" />
+        {unnamedShare >= NOTABLE_SHARE && (
+          <button
+            type="button"
+            className="link"
+            title="Add symbols. Until then, this code is grouped in blocks, which may span functions"
+            onClick={() => showDialog('symbols')}
+          >
+            {formatShare(unnamedShare, 1)} unnamed
+          </button>
+        )}
         <SearchBox label="Search" />
       </div>
       <div
@@ -95,6 +108,7 @@ export function FunctionsView(): ReactNode {
                         type="button"
                         className="mono clip"
                         {...roving(i === 0)}
+                        onFocus={() => isByFunction && setView({ func: row.label })}
                         onClick={() => (isByFunction ? setView({ func: row.label }) : narrow(row.clause))}
                       >
                         {row.label}

@@ -7,7 +7,7 @@ import { roving } from '../widgets/roving';
 import { Hex, Narrow } from '../widgets/Values';
 
 export function accessWords({ isRead, isWritten }: OperandDetail): string {
-  return isRead && isWritten ? 'updated' : isRead ? 'read' : 'written';
+  return isRead && isWritten ? 'read and written' : isRead ? 'read' : 'written';
 }
 
 export function RegisterName({

@@ -1,6 +1,6 @@
 import { type ReactNode, use, useDeferredValue } from 'react';
 import type { Selection } from '../../query/selection';
-import { plural, quoted, shellWord } from '../../values/format';
+import { formatCount, plural, quoted, shellWord } from '../../values/format';
 import { SelectionContext } from '../shell/ShareNote';
 import { joinClauses, narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
@@ -71,6 +71,8 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
   const clause = atEntry ? `${inFunction} and ${entryClause}` : inFunction;
   const selection = { ...whole, filter: joinClauses(whole.filter, clause) };
   const count = useAnswer('selectionSize', { selection }).value?.samples;
+  const entryFilter = joinClauses(whole.filter, `${inFunction} and ${entryClause}`);
+  const entered = useAnswer('selectionSize', { selection: { ...whole, filter: entryFilter } }).value?.samples;
   const args = registers
     .flatMap((register) =>
       register.roles.filter((role) => role.startsWith('arg')).map((role) => ({ ...register, role })),
@@ -91,6 +93,12 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
             <Checkbox label="At function entry only" isOn={atEntry} onChange={(isOn) => setView({ atEntry: isOn })} />
             <span className="dim">{count !== undefined && plural(count, 'sample')}</span>
           </div>
+          {count !== undefined && entered !== undefined && entered < count && (
+            <p className="caution-text">
+              {entered === 0 ? 'None' : formatCount(entered)} known to be at the entry. Past it, a register may no
+              longer hold its argument.
+            </p>
+          )}
           {count === 0 ? (
             <p className="dim">
               No selected sample was taken {atEntry ? 'at the first instruction of' : 'in'} this function.
@@ -106,10 +114,7 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
             <p className="dim">Each sample of this event is one call, so these are shares of calls.</p>
           ) : (
             <>
-              <p className="dim">
-                These are shares of {measure}, not of calls, and past its entry a function may reuse these registers.
-                For true figures per call:
-              </p>
+              <p className="dim">These are shares of {measure}, not of calls. For true figures per call:</p>
               <ProbeRecipe func={func} selection={{ event: whole.event, filter: inFunction }} />
             </>
           )}

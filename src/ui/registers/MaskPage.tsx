@@ -35,6 +35,7 @@ function UtilisationCard({
                 {row.label}
               </button>{' '}
               <span className="dim">{row.instruction}</span>
+              {row.isUnused && <span className="tag">only held, not used</span>}
             </td>
             <td className="wide-meter">
               <Meter part={row.filled} whole={1} />
@@ -54,12 +55,15 @@ export function MaskPage({ source }: { source: string }): ReactNode {
   const answer = useAnswer('maskProfile', { selection: useSelection(), source, lanes: chosen });
   return (
     <Answered answer={answer}>
-      {({ lanes, present, absent, setBits, perLane, functions, instructions }) => {
+      {({ lanes, present, absent, filled, setBits, perLane, functions, instructions }) => {
         const axis = (_: unknown, i: number): string => (i % Math.ceil(lanes / 16) === 0 ? String(i) : '');
         return (
           <>
             <div className="card wide">
               <div className="row wrap">
+                <strong>
+                  {Number.isNaN(filled) ? 'No sampled function uses it' : `${formatShare(filled, 1)} of lanes are on`}
+                </strong>
                 <Select
                   label="Lane count"
                   value={String(chosen ?? '')}

@@ -147,7 +147,7 @@ export function Overview(): ReactNode {
               )}
               <Table
                 label="Registers"
-                headings={['Register', 'Looks like', 'Distinct', 'Top value', 'Share', 'Spread']}
+                headings={['Register', 'Looks like', 'Distinct', 'Top value', 'Its share', 'Spread']}
                 numeric={[2, 3, 4]}
               >
                 {registers

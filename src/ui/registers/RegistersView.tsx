@@ -14,6 +14,10 @@ import { VectorPage } from './VectorPage';
 
 const PAGES = { scalar: ScalarPage, vector: VectorPage, mask: MaskPage };
 
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 export function RegistersView(): ReactNode {
   const { registers } = useSummary();
   const [source, lanes, columns] = [useView('register'), useView('lanes'), useColumnSources()];
@@ -45,6 +49,7 @@ export function RegistersView(): ReactNode {
             type="button"
             {...roving(register ? own === bare : i === 0)}
             aria-current={own === bare}
+            ref={own === bare ? reveal : undefined}
             onClick={() => setView({ register: own })}
           >
             <code>{name}</code> <small className="dim">{roles.at(-1)}</small>

@@ -42,7 +42,7 @@ function OverTime({ distribution: { bars, overTime, span } }: { distribution: Di
         `${bars[rows - 1 - row].label}: ${plural(overTime[(column + 1) * rows - 1 - row], 'sample')}`
       }
       onPick={(row) => narrow(bars[rows - 1 - row].clause as string)}
-      legend="Stronger is more samples"
+      legend="Deeper colour, more samples"
     />
   );
 }

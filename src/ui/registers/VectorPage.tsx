@@ -36,7 +36,7 @@ function LanesOverTime({ profile: { heat, lanes } }: { profile: VectorProfile })
   };
   const legend = (
     <>
-      Stronger is larger <span className="alert nan">▮ NaN or infinite</span>{' '}
+      Deeper colour, larger mean <span className="alert nan">▮ NaN or infinite</span>{' '}
       <span className="alert subnormal">▬ subnormal</span>
     </>
   );

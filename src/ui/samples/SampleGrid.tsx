@@ -30,6 +30,8 @@ interface Props {
 const NO_ROWS: Row[] = [];
 /** Columns this far off screen are drawn too, and the set changes in steps of this many pixels. */
 const COLUMN_MARGIN = 256;
+/** The right edge fades, so that a number which is cut off there is not read as a whole one. */
+const EDGE_WIDTH = 24;
 
 function HeaderCell({ header, slot }: { header: ColumnHeader; slot: Slot }): ReactNode {
   const sorted = header.column.getIsSorted();
@@ -110,7 +112,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
     if (!target.isPinned)
       element.scrollLeft = Math.min(
         target.style.left - pinnedWidth,
-        Math.max(element.scrollLeft, target.style.left + target.style.width - width),
+        Math.max(element.scrollLeft, target.style.left + target.style.width + EDGE_WIDTH - width),
       );
   };
   const filterByActive = (): void => {
@@ -155,7 +157,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
   const top = Math.floor(first);
   const origin = useOrigin(top, visible);
   const indices = Array.from({ length: Math.max(0, Math.min(total - top, Math.ceil(visible) + 1)) }, (_, i) => top + i);
-  const fullWidth = placed.reduce((sum, { style }) => sum + style.width, 0);
+  const fullWidth = placed.reduce((sum, { style }) => sum + style.width, EDGE_WIDTH);
   return (
     <div
       ref={scroller}
@@ -195,6 +197,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
               />
             ))}
           </div>
+          <div className="grid-edge" style={{ width: EDGE_WIDTH }} />
         </div>
       </div>
     </div>

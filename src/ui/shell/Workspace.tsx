@@ -2,7 +2,7 @@ import '../widgets/widgets.css';
 import '../widgets/charts.css';
 import './shell.css';
 import { Columns3 } from 'lucide-react';
-import { type ComponentType, type ReactNode, useEffect, useRef } from 'react';
+import { type ComponentType, type ReactNode, type RefObject, useEffect, useRef } from 'react';
 import { Dialogs } from '../dialogs/Dialogs';
 import { FilterBar } from '../filter/FilterBar';
 import { FlameView } from '../flame/FlameView';
@@ -51,6 +51,19 @@ function useOpenFile(): void {
   }, [name]);
 }
 
+/** A step to another view removes the button that had the focus, and Tab would then start from the top of the page. */
+function useFocusKept(): RefObject<HTMLDivElement | null> {
+  const panel = useRef<HTMLDivElement>(null);
+  const place = `${useView('tab')} ${useView('register')}`;
+  const last = useRef(place);
+  useEffect(() => {
+    if (place !== last.current && document.activeElement === document.body)
+      (panel.current?.querySelector<HTMLElement>('[role="grid"]') ?? panel.current)?.focus({ preventScroll: true });
+    last.current = place;
+  }, [place]);
+  return panel;
+}
+
 function NoneSelected(): ReactNode {
   return (
     <Empty title="No sample is in this selection">
@@ -73,6 +86,7 @@ export function Workspace(): ReactNode {
   const [, View] = VIEWS[tab];
   useShortcuts();
   useOpenFile();
+  const panel = useFocusKept();
   const isWithoutRows = tab !== 'samples' || whyEmpty !== undefined || size.error !== undefined;
   useEffect(() => {
     if (isComplete && isWithoutRows) markPainted('ready');
@@ -114,7 +128,7 @@ export function Workspace(): ReactNode {
             </button>
           )}
         </div>
-        <div className="view" role="tabpanel" aria-labelledby={`tab-${tab}`}>
+        <div ref={panel} className="view" role="tabpanel" tabIndex={-1} aria-labelledby={`tab-${tab}`}>
           <SelectionContext value={size.value}>
             {emptyView || (tab === 'samples' ? <SamplesView whenEmpty={<NoneSelected />} /> : <View />)}
           </SelectionContext>

@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import type { Progress } from '../../io/task';
 import type { Selection } from '../../query/selection';
 import type { Summary } from '../../query/views/summary';
+import { SAVED_VIEW } from './appHtml';
 import { decodeLink, encodeLink, type Link, type View } from './view';
 
 export type DialogName = 'columns' | 'symbols' | 'export' | 'share' | 'help';
@@ -26,7 +27,11 @@ export interface State {
   readonly dialog?: DialogName;
 }
 
-export const useStore = create<State>(() => ({ ...decodeLink(location.hash), revision: 0, notices: [] }));
+export const useStore = create<State>(() => ({
+  ...decodeLink(location.hash || SAVED_VIEW || ''),
+  revision: 0,
+  notices: [],
+}));
 
 /** Changes to these are steps that Back undoes. */
 const STEPS: readonly (keyof View)[] = ['tab', 'event', 'range', 'filter', 'register', 'zoom', 'sort'];

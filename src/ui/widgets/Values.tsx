@@ -73,7 +73,10 @@ export function decimalOf(text: string | undefined): string | undefined {
 export function ValueChips({ values, whole }: { values: readonly (Amount & Cell)[]; whole: number }): ReactNode {
   return values.map((value) => (
     <Narrow key={value.text} clause={value.clause} className="chip mono">
-      <CellValue cell={value} /> <span className="dim">{formatShare(value.weight, whole)}</span>
+      <span>
+        <CellValue cell={value} />
+      </span>{' '}
+      <span className="dim">{formatShare(value.weight, whole)}</span>
     </Narrow>
   ));
 }
