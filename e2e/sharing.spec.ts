@@ -180,6 +180,8 @@ test.describe('with its service worker', () => {
     await second.goto(host.origin);
     await pick(page, 'x86_64/zstd.data');
     await expectRows(page, 632);
+    // Longer than a page waits before it lets a new release in.
+    await second.waitForTimeout(2000);
     await expect(second).toHaveTitle('Perflens');
     await page.close();
     // The browser takes a moment to free the closed tab's lock.
