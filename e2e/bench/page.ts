@@ -9,11 +9,20 @@ import { FOLDER } from './inputs';
 
 /** In the page: resolves when no view waits for an answer, and that state has been painted. */
 const SETTLED = `async () => {
-  const frame = () => new Promise(requestAnimationFrame);
-  await new Promise((resolve) => setTimeout(resolve));
-  const isBusy = () => document.querySelector('[aria-busy="true"], progress') || !document.querySelector('[role="tabpanel"]');
-  while (isBusy() && !document.querySelector('.start [role="alert"]')) await frame();
-  await new Promise((resolve) => setTimeout(resolve));
+  const macrotask = () => new Promise((resolve) => setTimeout(resolve));
+  // Asking in every frame would take processor time from the work.
+  const change = () => new Promise((resolve) => {
+    const observer = new MutationObserver(() => resolve(observer.disconnect()));
+    observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ['aria-busy'] });
+  });
+  const isBusy = () => !document.querySelector('.start [role="alert"]') &&
+    (document.querySelector('[aria-busy="true"], progress') || !document.querySelector('[role="tabpanel"]'));
+  await macrotask();
+  do {
+    while (isBusy()) await change();
+    await new Promise(requestAnimationFrame);
+    await macrotask();
+  } while (isBusy());
   return performance.now();
 }`;
 
@@ -34,7 +43,6 @@ export async function startPage() {
     publicDir: false,
     build: { write: false, lib: { entry: 'e2e/bench/baseline.worker.ts', formats: ['iife'], name: 'baseline' } },
   });
-  const settled = () => page.evaluate(`(${SETTLED})()`) as Promise<number>;
   const home = async (view = '') => {
     await page.goto('about:blank');
     await page.goto(`${host.origin}/#v=1&${view}`);
@@ -58,7 +66,6 @@ export async function startPage() {
   return {
     page,
     home,
-    settled,
     /** Bytes of the tab's process: now, and at its highest. */
     memory: () => ({ now: memory('RssAnon'), peak: memory('VmHWM') }),
 
@@ -78,11 +85,12 @@ export async function startPage() {
     /** Milliseconds from the files' arrival. */
     async open(paths: string[]) {
       await page.evaluate('performance.clearMarks()');
+      await page.evaluate(`void (window.opened = new Promise((resolve) => {
+        new PerformanceObserver((list) => list.getEntriesByName('perflens:open').length && resolve()).observe({ type: 'mark' });
+      }).then(${SETTLED}))`);
       await page.setInputFiles('#open-files', paths);
-      await page.waitForFunction(
-        () => performance.getEntriesByName('perflens:ready').length || document.querySelector('.start [role="alert"]'),
-      );
-      const end = await settled();
+      const end = (await page.evaluate('opened')) as number;
+      await page.waitForFunction(() => performance.getEntriesByName('perflens:ready').length);
       const marks = Object.fromEntries(
         await page.evaluate(`performance.getEntriesByType('mark').map(({ name, startTime }) => [name, startTime])`),
       );

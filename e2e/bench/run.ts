@@ -66,7 +66,7 @@ const PARTS = {
     }
     const served = await serve([path]);
     await app.page.goto(served.url);
-    await app.page.waitForFunction(() => performance.getEntriesByName('perflens:ready').length);
+    await app.page.waitForFunction(() => performance.getEntriesByName('perflens:ready').length, null, { polling: 250 });
     near(
       'full load through `perflens FILE`',
       await app.page.evaluate(() => performance.getEntriesByName('perflens:ready')[0].startTime),

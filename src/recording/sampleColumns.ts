@@ -30,7 +30,7 @@ export class SampleColumns {
       throw new LimitError(`The recording has more than ${LIMITS.samples / 1e6} million samples, which is the limit.`);
     // Room that stays unused is never touched, so a generous estimate costs less than growing twice.
     const estimate = shareRead > 0 ? (1.2 * count) / shareRead : 0;
-    const trusted = count < 2 ** 16 ? 64 * count : 1024 * count;
+    const trusted = 1024 * count;
     const length = Math.ceil(
       Math.min(LIMITS.samples, Math.max(4096, 1.4 * (count + more), Math.min(estimate, trusted))),
     );

@@ -27,6 +27,8 @@ export class Sites {
   ): Promise<Sites> {
     const found = new Sites(recording.count);
     const { ofRow, sites } = found;
+    sites.expect(recording.traces.count);
+    stacks.expect(recording.traces.count);
     if (unwinder.isNeeded) {
       for await (const group of recording.parts.store.groups(recording.allRows)) {
         for (let done = 0; done < group.rows.length; ) {

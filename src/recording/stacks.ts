@@ -29,6 +29,10 @@ export class Stacks {
     return this.nodes.count;
   }
 
+  expect(count: number): void {
+    this.nodes.expect(count);
+  }
+
   caller(stack: number): number {
     return this.nodes.word(stack, 0);
   }

@@ -9,6 +9,10 @@ export class TraceTable {
   readonly chains = new ChainTable();
   private readonly traces = new TripleInterner();
 
+  get count(): number {
+    return this.traces.count;
+  }
+
   /** Replaces each of `count` chains by its trace. */
   internAll(chains: Uint32Array, ipLow: Uint32Array, ipHigh: Uint32Array, count: number): void {
     this.traces.internAll(chains, ipLow, ipHigh, count);

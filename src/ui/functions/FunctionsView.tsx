@@ -1,17 +1,14 @@
 import './functions.css';
-import { ArrowDown, Rows3 } from 'lucide-react';
+import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { FunctionRow } from '../../query/views/functions';
 import { formatCount, formatShare } from '../../values/format';
-import { narrow, setView, showDialog, useSelection, useSummary, useView } from '../state/store';
+import { setView, showDialog, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Segmented } from '../widgets/Choice';
-import { IconButton } from '../widgets/IconButton';
 import { Answered, Empty, Split, Table } from '../widgets/Layout';
-import { roving } from '../widgets/roving';
 import { SearchBox } from '../widgets/SearchBox';
-import { Meter } from '../widgets/Values';
 import { FunctionDetail } from './FunctionDetail';
+import { FunctionLine } from './FunctionLine';
 
 const GROUPS = [
   ['func', 'Function'],
@@ -47,8 +44,6 @@ export function FunctionsView(): ReactNode {
       {label} {hasTotals && sortsByTotal === isTotal && <ArrowDown size={12} />}
     </button>
   );
-  const showSamples = ({ clause, self, label }: FunctionRow): void =>
-    narrow(self.samples === 0 && isByFunction ? `stack == ${JSON.stringify(label)}` : clause, { tab: 'samples' });
   const list = (
     <div className="pane">
       <div className="toolbar">
@@ -89,41 +84,15 @@ export function FunctionsView(): ReactNode {
                 numeric={[hasTotals ? 2 : 1]}
               >
                 {rows.map((row, i) => (
-                  <tr
+                  <FunctionLine
                     key={`${row.label} ${row.detail}`}
-                    className="clickable"
-                    aria-current={isByFunction && row.label === func}
-                  >
-                    <td>
-                      <Meter part={row.self.weight} whole={whole.weight} />
-                    </td>
-                    {hasTotals && (
-                      <td className="total">
-                        <Meter part={row.total?.weight ?? 0} whole={whole.weight} />
-                      </td>
-                    )}
-                    <td className="number dim">{formatCount(row.self.samples)}</td>
-                    <td className="grow" title={`${row.label}\n${row.detail}`}>
-                      <button
-                        type="button"
-                        className="mono clip"
-                        {...roving(i === 0)}
-                        onFocus={() => isByFunction && setView({ func: row.label })}
-                        onClick={() => (isByFunction ? setView({ func: row.label }) : narrow(row.clause))}
-                      >
-                        {row.label}
-                      </button>{' '}
-                      <small className="dim">{row.detail}</small>
-                    </td>
-                    <td>
-                      <IconButton
-                        label={`Samples of ${row.label}`}
-                        icon={Rows3}
-                        tabIndex={-1}
-                        onClick={() => showSamples(row)}
-                      />
-                    </td>
-                  </tr>
+                    row={row}
+                    whole={whole.weight}
+                    hasTotals={hasTotals}
+                    isFunction={isByFunction}
+                    isFirst={i === 0}
+                    isChosen={isByFunction && row.label === func}
+                  />
                 ))}
               </Table>
               {rows.length === 0 && <Empty title={`No name contains “${search}”`} />}
