@@ -30,6 +30,16 @@ const load = (paths: string[], view = '', measure = 'ready') =>
     (result) => result[measure],
   );
 
+/** The page reads a file in another way than the command does. */
+async function checkSelected(path: string, filter: string) {
+  const shown = await app.page.getByLabel('Selected samples').textContent();
+  same(
+    filter,
+    Number(shown.replace(/ of .*|,/g, '')),
+    countIn(timed(`${CLI} top ${path} --by event --filter '${filter}'`).output),
+  );
+}
+
 async function samply(path: string) {
   if (!findProgram('samply')) return undefined;
   const output = `${inputs.FOLDER}/samply.json.gz`;
@@ -84,6 +94,7 @@ const PARTS = {
     await app.home();
     await app.open([path, inputs.busy(), ...LIBC]);
     near('first filter on a register', await app.show('filter=DX>=4096'), bare, 1.2);
+    await checkSelected(path, 'DX>=4096');
     let bound = 0;
     within('later filter on it', await median(() => app.show(`filter=DX>${++bound}`)), 50);
     // The last two orders are remembered, so each run spells the register another way.
@@ -184,6 +195,7 @@ const PARTS = {
     const bare = await bareRead(path);
     near('500,000 ZMM samples: full load', (await load([path])).ready, bare, 1.25);
     near('NaNs in all their lanes', await app.show('filter=any(isnan(vec.f32))'), bare, 1.5);
+    await checkSelected(path, 'any(isnan(vec.f32))');
     near('the page of ZMM0', await app.show('tab=registers&register=ZMM0'), bare);
     near('the page of OPMASK1', await app.show('tab=registers&register=OPMASK1'), bare);
   },
