@@ -119,7 +119,16 @@ const PARTS = {
         100,
       );
     }
-    within('longest freeze of the page in those', await app.page.evaluate('longest'), 50);
+    // The browser reports only tasks of over 50 ms.
+    const longest = (await app.page.evaluate('longest')) as number;
+    line(
+      'longest freeze of the page in those',
+      longest ? ms(longest) : 'none over 50 ms',
+      '',
+      '',
+      '≤ 50 ms',
+      longest === 0,
+    );
     await app.show('');
     await frameRates('');
   },
