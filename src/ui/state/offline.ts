@@ -16,10 +16,11 @@ function hasLocalFile(): boolean {
  */
 export async function keepOffline(): Promise<void> {
   navigator.locks.request(TAB_LOCK, { mode: 'shared' }, () => new Promise(() => {}));
-  const registration = await navigator.serviceWorker.register('sw.js');
+  const { waiting } = await navigator.serviceWorker.register('sw.js');
+  if (!waiting) return;
   await new Promise((resolve) => setTimeout(resolve, QUIET_AFTER_MS));
   const { held = [] } = await navigator.locks.query();
-  if (!registration.waiting || hasLocalFile() || held.filter(({ name }) => name === TAB_LOCK).length > 1) return;
+  if (hasLocalFile() || held.filter(({ name }) => name === TAB_LOCK).length > 1) return;
   navigator.serviceWorker.addEventListener('controllerchange', () => hasLocalFile() || location.reload());
-  registration.waiting.postMessage({ type: 'SKIP_WAITING' });
+  waiting.postMessage({ type: 'SKIP_WAITING' });
 }
