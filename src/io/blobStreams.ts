@@ -1,5 +1,5 @@
 import { readInto } from './readInto';
-import { type Bytes, SCAN_LANES, type Spare, takeBuffer } from './source';
+import { type Bytes, SCAN_LANES, type Spare } from './source';
 
 /** Where a scan has got to. */
 interface Scan {
@@ -28,7 +28,7 @@ export class BlobStreams {
 
   /** With a stream of its own, so that several large reads can be under way. */
   readAlone(position: number, length: number, spare: Spare): Promise<Bytes> {
-    return fill(this.readerOf(position, position + length), length, spare);
+    return readInto(this.readerOf(position, position + length), length, spare);
   }
 
   /** Undefined unless the range follows one that was asked for before: a single read is not worth a stream. */
@@ -41,7 +41,7 @@ export class BlobStreams {
     const [scan] = this.scans.splice(index, 1);
     const gap = scan.reader ? position - scan.next : 0;
     const reader = scan.reader ?? this.readerOf(position, this.blob.size);
-    const turn = scan.turn.then(async () => (await fill(reader, gap + length, spare)).subarray(gap));
+    const turn = scan.turn.then(async () => (await readInto(reader, gap + length, spare)).subarray(gap));
     this.remember({ next: position + length, reader, turn });
     // A failed stream is of no more use.
     turn.catch(() => this.scans.splice(0).forEach(end));
@@ -55,12 +55,6 @@ export class BlobStreams {
   private readerOf(from: number, to: number): ReadableStreamBYOBReader {
     return this.blob.slice(from, to).stream().getReader({ mode: 'byob' });
   }
-}
-
-async function fill(reader: ReadableStreamBYOBReader, length: number, spare: Spare): Promise<Bytes> {
-  const bytes = await readInto(reader, length, takeBuffer(length, spare));
-  spare.buffer = bytes.buffer;
-  return bytes;
 }
 
 function end({ reader, turn }: Scan): void {

@@ -1,4 +1,4 @@
-import type { Bytes } from './source';
+import { type Bytes, type Spare, takeBuffer } from './source';
 
 /** Safari has no byte streams. */
 export const CAN_READ_INTO = 'ReadableStreamBYOBReader' in globalThis;
@@ -8,10 +8,10 @@ const activeReaders = new Set<ReadableStreamBYOBReader>();
 
 /**
  * Reading into a reused buffer is twice as fast as `arrayBuffer()`, which pays for fresh pages each time.
- * It takes the buffer over, and hands it back inside the result, which is shorter if the stream ends.
+ * The result lies in the spare's buffer, and is shorter if the stream ends.
  */
-export async function readInto(reader: ReadableStreamBYOBReader, length: number, buffer: ArrayBuffer): Promise<Bytes> {
-  let bytes = new Uint8Array(buffer, 0, 0);
+export async function readInto(reader: ReadableStreamBYOBReader, length: number, spare: Spare): Promise<Bytes> {
+  let bytes = new Uint8Array(takeBuffer(length, spare), 0, 0);
   activeReaders.add(reader);
   try {
     while (bytes.length < length) {
@@ -20,6 +20,7 @@ export async function readInto(reader: ReadableStreamBYOBReader, length: number,
       bytes = new Uint8Array((value as Bytes).buffer, 0, filled + (value as Bytes).length);
       if (done) break;
     }
+    spare.buffer = bytes.buffer;
     return bytes;
   } finally {
     activeReaders.delete(reader);

@@ -2,7 +2,7 @@ import { valuesOf } from './decompress';
 import { FileChangedError, InputError, LimitError } from './errors';
 import { LIMITS } from './limits';
 import { CAN_READ_INTO, readInto } from './readInto';
-import { type ByteSource, type Bytes, readUpTo, type Spare, takeBuffer, textOf } from './source';
+import { type ByteSource, type Bytes, readUpTo, type Spare, textOf } from './source';
 import type { Spill } from './spill';
 import type { Task } from './task';
 
@@ -17,10 +17,7 @@ export function localServerSource(url: string, name: string, size: number): Byte
     const response = await fetch(url, { headers, cache: 'no-store' }).catch(stopped);
     if (response.status !== 206) throw new FileChangedError(name);
     if (!spare || !response.body || !CAN_READ_INTO) return new Uint8Array(await response.arrayBuffer().catch(stopped));
-    const bytes = await readInto(response.body.getReader({ mode: 'byob' }), length, takeBuffer(length, spare)).catch(
-      stopped,
-    );
-    spare.buffer = bytes.buffer;
+    const bytes = await readInto(response.body.getReader({ mode: 'byob' }), length, spare).catch(stopped);
     return bytes.length === length ? bytes : stopped();
   }
   return {
