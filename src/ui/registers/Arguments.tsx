@@ -68,10 +68,11 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
   const whole = useDeferredValue(useSelection());
   const [atEntry = false, measure] = [useView('atEntry'), use(SelectionContext)?.measure];
   const inFunction = `func == ${quoted(func)}`;
-  const clause = atEntry ? `${inFunction} and ${entryClause}` : inFunction;
+  const atItsEntry = `${inFunction} and ${entryClause}`;
+  const clause = atEntry ? atItsEntry : inFunction;
   const selection = { ...whole, filter: joinClauses(whole.filter, clause) };
   const count = useAnswer('selectionSize', { selection }).value?.samples;
-  const entryFilter = joinClauses(whole.filter, `${inFunction} and ${entryClause}`);
+  const entryFilter = joinClauses(whole.filter, atItsEntry);
   const entered = useAnswer('selectionSize', { selection: { ...whole, filter: entryFilter } }).value?.samples;
   const args = registers
     .flatMap((register) =>
