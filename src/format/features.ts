@@ -47,6 +47,10 @@ export class Features {
     this.isHiperf = bits.some((bit) => bit >= 192 && bit < 200);
   }
 
+  get isFromPerf(): boolean {
+    return !this.isSimpleperf && !this.isHiperf;
+  }
+
   /** A feature that cannot be read costs only itself. */
   read(feature: number, reader: Reader, problems: Problems, offset: number): void {
     const parse = PARSERS[feature];

@@ -43,7 +43,7 @@ export class RecordReader implements RecordSink {
     this.indexer = new SampleIndexer(this.events, features, (fault, position) =>
       problems.warn(fault, this.offsetOf(position)),
     );
-    this.sideband = new Sideband(this.events, problems, !features.isSimpleperf && !features.isHiperf);
+    this.sideband = new Sideband(this.events, problems, features.isFromPerf);
   }
 
   joinedSource(): ByteSource {

@@ -25,7 +25,7 @@ function commandFor({ kind, path, buildId }: Library, hasFile: boolean, recordin
 /** The libraries that samples or stacks lie in, those with the most unnamed samples first. */
 export async function libraries(analysis: Analysis, _: object, task: Task): Promise<LibraryStatus[]> {
   const { locations, names, recording } = analysis;
-  const { isSimpleperf, isHiperf } = recording.parts.features;
+  const { isFromPerf } = recording.parts.features;
   const leaves = await analysis.leaves(task);
   const counts = new Float64Array(locations.count);
   for (let row = 0; row < leaves.length; row++) counts[leaves[row]]++;
@@ -45,7 +45,7 @@ export async function libraries(analysis: Analysis, _: object, task: Task): Prom
         buildId: library.buildId,
         ...total,
         ...binding,
-        command: isSimpleperf || isHiperf ? undefined : commandFor(library, image !== undefined, recording.parts.name),
+        command: isFromPerf ? commandFor(library, image !== undefined, recording.parts.name) : undefined,
       };
     })
     .sort((a, b) => b.unnamed - a.unnamed || b.samples - a.samples);

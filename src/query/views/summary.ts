@@ -26,6 +26,7 @@ export interface Summary {
   /** Tells whether a file is the one that a link was made from. */
   readonly fingerprint: string;
   readonly isComplete: boolean;
+  readonly isFromPerf: boolean;
   readonly little: boolean;
   /** The machine's own word for it, such as `x86_64`, or the chosen table's name. */
   readonly machine?: string;
@@ -201,6 +202,7 @@ export async function summary(analysis: Analysis): Promise<Summary> {
     name,
     bytes: sources.reduce((sum, { size }) => sum + size, 0),
     fingerprint: await fingerprintOf(recording),
+    isFromPerf: features.isFromPerf,
     isComplete,
     little: header.little,
     machine: options.architecture?.name ?? features.archName ?? recording.architecture?.name,

@@ -48,8 +48,7 @@ function Library({
 }
 
 export function SymbolsDialog(): ReactNode {
-  const { sampleCount, name, facts } = useSummary();
-  const isFromPerf = !facts.some(({ label, value }) => label === 'Format' && value.includes(', by '));
+  const { sampleCount, name, isFromPerf } = useSummary();
   const answer = useAnswer('libraries', {});
   return (
     <>
