@@ -3,7 +3,7 @@ import { Framer } from '../../src/format/framer';
 import { blobSource } from '../../src/io/blobSource';
 import { openBrowserScratch } from '../../src/io/opfs';
 import { readInto } from '../../src/io/readInto';
-import { chunksOf, readAhead, takeBuffer, viewOf } from '../../src/io/source';
+import { chunksOf, readAhead, viewOf } from '../../src/io/source';
 import { Spill } from '../../src/io/spill';
 import { ZstdStream } from '../../src/io/zstd';
 
@@ -29,9 +29,7 @@ async function readBare(file) {
   const starts = Array.from({ length: Math.ceil(file.size / size) }, (_, i) => i * size);
   const read = async (start, spare) => {
     const part = file.slice(start, start + size);
-    spare.buffer = (
-      await readInto(part.stream().getReader({ mode: 'byob' }), part.size, takeBuffer(size, spare))
-    ).buffer;
+    await readInto(part.stream().getReader({ mode: 'byob' }), part.size, spare);
   };
   for await (const _ of readAhead(starts, read));
 }
