@@ -2,12 +2,16 @@ import { resized } from './arrays';
 import { keepRead } from './prefetch';
 import { scratchWords } from './scratch';
 
+type Words = Int32Array | Uint32Array;
+
 /** About as many as fit a core's own cache. */
 const CACHED_TRIPLES = 1 << 17;
-const A = scratchWords();
-const B = scratchWords();
-const C = scratchWords();
-const IDS = scratchWords();
+const SCRATCH = {
+  firsts: scratchWords(),
+  seconds: scratchWords(),
+  thirds: scratchWords(),
+  ids: scratchWords(),
+};
 
 /** Gives each distinct triple of 32-bit words a dense id, in order of first appearance. */
 export class TripleInterner {
@@ -26,32 +30,33 @@ export class TripleInterner {
     return id >= 0 ? id : this.add(slot, a, b, c);
   }
 
-  /** Replaces each `a[i]` by the id of its triple. It takes at most a batch. */
-  internAll(a: Uint32Array, b: Uint32Array, c: Uint32Array, count: number): void {
-    A.set(a.subarray(0, count));
-    B.set(b.subarray(0, count));
-    C.set(c.subarray(0, count));
+  /** The ids of at most a batch of triples. They hold until any interner's next such call. */
+  internAll(a: Words, b: Words, c: Words, count: number): Int32Array {
+    const { firsts, seconds, thirds, ids } = SCRATCH;
+    firsts.set(a.subarray(0, count));
+    seconds.set(b.subarray(0, count));
+    thirds.set(c.subarray(0, count));
     // Room first, so that the loop can hold on to the arrays.
     if (this.count + count >= this.capacity) this.grow(this.count + count + 1);
     if (this.count > CACHED_TRIPLES) this.prefetch(count);
     const { slots, words } = this;
     const mask = slots.length - 1;
     for (let i = 0; i < count; i++) {
-      if (i > 0 && ((A[i] ^ A[i - 1]) | (B[i] ^ B[i - 1]) | (C[i] ^ C[i - 1])) === 0) {
-        IDS[i] = IDS[i - 1];
+      if (i > 0 && ((firsts[i] ^ firsts[i - 1]) | (seconds[i] ^ seconds[i - 1]) | (thirds[i] ^ thirds[i - 1])) === 0) {
+        ids[i] = ids[i - 1];
         continue;
       }
-      const slot = findSlot(slots, words, mask, A[i], B[i], C[i]);
+      const slot = findSlot(slots, words, mask, firsts[i], seconds[i], thirds[i]);
       if (slots[slot] === 0) {
         const at = 3 * this.count;
-        words[at] = A[i];
-        words[at + 1] = B[i];
-        words[at + 2] = C[i];
+        words[at] = firsts[i];
+        words[at + 1] = seconds[i];
+        words[at + 2] = thirds[i];
         slots[slot] = ++this.count;
       }
-      IDS[i] = slots[slot] - 1;
+      ids[i] = slots[slot] - 1;
     }
-    a.set(IDS.subarray(0, count));
+    return ids;
   }
 
   /** Spares the table from growing in steps, where its final size can be foreseen. */
@@ -71,10 +76,11 @@ export class TripleInterner {
 
   /** In a large table each lookup waits for memory. These reads all go out at once, and the lookups then find them. */
   private prefetch(count: number): void {
+    const { firsts, seconds, thirds } = SCRATCH;
     const { slots, words } = this;
     const mask = slots.length - 1;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum |= words[3 * slots[hash(A[i], B[i], C[i]) & mask]];
+    for (let i = 0; i < count; i++) sum |= words[3 * slots[hash(firsts[i], seconds[i], thirds[i]) & mask]];
     keepRead(sum);
   }
 

@@ -2,8 +2,9 @@
 export const BATCH_ROWS = 1024;
 
 /**
- * A batch's worth of words, for a top-level constant. V8 reads a constant array in one instruction, and any other in
- * about eight, so the hottest loops copy their input to these in bulk first.
+ * A batch's worth of words, for a top-level constant. V8 reads a constant array in two instructions, and any other in
+ * about nine, so the hottest loops copy their input to these in bulk first. It sees the constant only where a function
+ * that exists once takes it into a local before the loop.
  */
 export function scratchWords(): Int32Array {
   return new Int32Array(BATCH_ROWS);

@@ -47,6 +47,14 @@ export class DumpCursor {
     return abi & ABI_SIMD ? this.locateBlock(view, blockAt, end) : blockAt;
   }
 
+  /** Where the qwords lie that `locate` read: the ABI, and the header of a block. */
+  countPlaces(): number[] {
+    const places = [this.valuesAt - 8];
+    if (this.abi & ABI_SIMD)
+      for (let at = this.valuesAt + this.valueBytes; at < this.vectorsAt; at += 8) places.push(at);
+    return places;
+  }
+
   private locateBlock(view: DataView, at: number, end: number): number {
     const { lowHalf } = this;
     if (at + 8 > end) return end + 1;

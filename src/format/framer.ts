@@ -20,7 +20,10 @@ export interface RecordSink {
 }
 
 /** Few enough that a run is still in the processor's cache when it is indexed. */
-export const RUN_SAMPLES = 256;
+const RUN_SAMPLES = 256;
+/** A run takes no more samples once it has this many bytes. */
+export const RUN_BYTES = 2 ** 18;
+const STARTS = new Int32Array(RUN_SAMPLES + 1);
 const HEADER_BYTES = 8;
 /** Enough of any record to tell its whole length. */
 const PEEK_BYTES = 16;
@@ -34,7 +37,6 @@ export class Framer {
   private carried = 0;
   /** Bytes of an AUX payload that are still to be stepped over. */
   private toSkip = 0;
-  private readonly starts = new Int32Array(RUN_SAMPLES + 1);
 
   constructor(
     private readonly little: boolean,
@@ -67,16 +69,16 @@ export class Framer {
 
   /** Returns where the first incomplete record starts. */
   private frame(bytes: Uint8Array, from: number): number {
-    const { little, sink, starts } = this;
+    const { little, sink } = this;
     const view = viewOf(bytes);
     const end = bytes.length;
     const base = this.position - from;
     let at = this.skip(from, end);
     while (at + HEADER_BYTES <= end) {
-      const count = findSamples(view, at, end, Number(little), starts);
+      const count = findSamples(view, at, end, Number(little));
       if (count > 0) {
-        sink.onSamples({ view, starts, count, position: base });
-        const runBytes = starts[count] - at;
+        sink.onSamples({ view, starts: STARTS, count, position: base });
+        const runBytes = STARTS[count] - at;
         at += runBytes;
         if (runBytes <= count * DENSE_RECORD_BYTES) prefetch(view, at, Math.min(end, at + runBytes));
         continue;
@@ -114,13 +116,15 @@ export class Framer {
   }
 }
 
-/** Fills `starts` with the whole samples that lie at `from`, and returns how many there are. */
-function findSamples(view: DataView, from: number, end: number, isLittle: number, starts: Int32Array): number {
+/** Fills `STARTS` with the whole samples that lie at `from`, and returns how many there are. */
+function findSamples(view: DataView, from: number, end: number, isLittle: number): number {
   // V8 tests a fresh comparison faster than a boolean that was passed in.
   const little = isLittle === 1;
   let at = from;
+  const starts = STARTS;
   let count = 0;
-  while (count < RUN_SAMPLES && at + HEADER_BYTES <= end && view.getInt32(at, little) === RECORD.SAMPLE) {
+  const last = Math.min(end - HEADER_BYTES, from + RUN_BYTES);
+  while (count < RUN_SAMPLES && at <= last && view.getInt32(at, little) === RECORD.SAMPLE) {
     const size = view.getUint16(at + 6, little);
     if (size < HEADER_BYTES || at + size > end) break;
     starts[count++] = at;

@@ -57,10 +57,12 @@ export class SampleCursor {
   /** Bytes from one counter's value to the next counter's. */
   private readonly readStride: number;
   private readonly readTimes: number;
+  private branchCountAt = 0;
   private middleAt = 0;
   private tailAt = 0;
   private readonly runs: readonly (readonly SampleField[])[];
-  private readonly headBytes: number;
+  /** Of the fixed fields at the start, with the record's header. */
+  readonly headBytes: number;
   private readonly middleBytes: number;
   private readonly tailBytes: number;
   /** The `PART`s that the samples have. */
@@ -130,6 +132,22 @@ export class SampleCursor {
       (this.walk(end, parts ^ PART.branchCounters) === end ||
         (this.walk(end, parts & ~(PART.branchIndex | PART.branchCounters)) === end && this.branchCount === 0))
     );
+  }
+
+  /** Where the 32-bit words lie that `locate` took counts from. With the size, they settle every position. */
+  countWords(): number[] {
+    const { parts, lowHalf, highHalf } = this;
+    const words: number[] = [];
+    const add = (at: number): number => words.push(at + lowHalf, at + highHalf);
+    if (parts & PART.read && this.attr.readFormat & READ_FORMAT.group) add(this.readAt);
+    if (parts & PART.chain) add(this.chainAt - 8);
+    if (parts & PART.raw) words.push(this.rawAt - 4);
+    if (parts & PART.branches) add(this.branchCountAt);
+    if (parts & PART.user) this.user.countPlaces().forEach(add);
+    if (parts & PART.stack) add(this.stackAt - 8);
+    if (parts & PART.intr) this.intr.countPlaces().forEach(add);
+    if (parts & PART.aux) add(this.tailAt + this.tailBytes);
+    return words;
   }
 
   /** A function that gives the position of an 8-byte field in the located sample; undefined if the attr lacks it. */
@@ -208,6 +226,7 @@ export class SampleCursor {
   }
 
   private locateBranches(at: number, end: number, parts: number): number {
+    this.branchCountAt = at;
     this.branchCount = this.countAt(at, end);
     this.branchesAt = at + (parts & PART.branchIndex ? 16 : 8);
     return this.branchesAt + this.branchCount * (parts & PART.branchCounters ? 32 : 24);
@@ -227,7 +246,7 @@ export class SampleCursor {
     if (size === 0) return at + 8;
     if (at + size + 16 > end) return end + 1;
     const valid = this.countAt(at + 8 + size, end);
-    this.stackLength = valid === 0 && this.writer.isSimpleperf ? size : valid;
-    return valid > size ? end + 1 : at + size + 16;
+    this.stackLength = valid === 0 && this.writer.isSimpleperf ? size : Math.min(size, valid);
+    return at + size + 16;
   }
 }

@@ -6,7 +6,7 @@ import { Locations } from '../recording/locations';
 import { Names } from '../recording/names';
 import type { Recording } from '../recording/recording';
 import { RegisterCatalog } from '../recording/registers';
-import { Sites } from '../recording/sites';
+import { sampleStacks } from '../recording/sampleStacks';
 import { Stacks } from '../recording/stacks';
 import { Unwinder } from '../recording/unwinder';
 import { Binder, type Locator } from '../symbols/binder';
@@ -75,9 +75,12 @@ export class Analysis {
 
   callTree(task: Task): Promise<CallTree> {
     return this.tree.get('', task, async () => {
-      const sites = await Sites.find(this.recording, this.locations, this.stacks, this.unwinder, task);
-      await this.names.update(task);
-      return new CallTree(sites, this.stacks, this.names);
+      const whole = await sampleStacks(this.recording, this.stacks, this.unwinder, task);
+      const column = await whole.column(task);
+      const leaves = await this.leaves(task);
+      const tree = new CallTree(whole, column, this.stacks, this.names);
+      await task.inSlices('Building stacks', column.length, (from, to) => tree.placeRows(leaves, from, to));
+      return tree;
     });
   }
 

@@ -1,37 +1,57 @@
 import { TripleInterner } from '../columns/interner';
 import type { Names } from '../recording/names';
-import type { Sites } from '../recording/sites';
+import type { SampleStacks } from '../recording/sampleStacks';
 import { EMPTY_STACK, type Stacks } from '../recording/stacks';
 
 export const ROOT = 0;
 
 /** The stacks of every sample, as a prefix tree of functions. A node's parent has the lower id. */
 export class CallTree {
-  readonly nodeOfSite: Uint32Array;
   private readonly nodes = new TripleInterner();
+  /** By stack: its node, or `ROOT` until it is needed. Stacks from before symbols were added never are. */
+  private readonly nodeOfStack: Uint32Array;
+  /** By a value of the column of stacks: the function + 1 and the node of the last row that had it. */
+  private readonly lastPlaced: Uint32Array;
 
+  /** `nodeOfRow` starts as the column of `stacks`, which `placeRows` turns into nodes. */
   constructor(
-    readonly sites: Sites,
-    stacks: Stacks,
+    readonly stacks: SampleStacks,
+    readonly nodeOfRow: Uint32Array,
+    private readonly table: Stacks,
     private readonly names: Names,
   ) {
     this.nodes.intern(-1, -1, 0);
-    // Stacks from before symbols were added stay in the table, so only those in use are visited.
-    const isUsed = new Uint8Array(stacks.count);
-    for (let site = 0; site < sites.count; site++) isUsed[sites.stack(site)] = 1;
-    for (let stack = stacks.count - 1; stack > EMPTY_STACK; stack--) isUsed[stacks.caller(stack)] |= isUsed[stack];
-    const nodeOfStack = new Uint32Array(stacks.count);
-    for (let stack = 1; stack < stacks.count; stack++) {
-      if (isUsed[stack])
-        nodeOfStack[stack] = this.child(nodeOfStack[stacks.caller(stack)], names.functionOf[stacks.location(stack)]);
+    this.nodeOfStack = new Uint32Array(table.count);
+    this.lastPlaced = new Uint32Array(4 * table.count);
+  }
+
+  placeRows(leaves: Uint32Array, from: number, to: number): void {
+    const { nodeOfRow, lastPlaced } = this;
+    const { functionOf } = this.names;
+    for (let row = from; row < to; row++) {
+      const at = 2 * nodeOfRow[row];
+      const func = functionOf[leaves[row]];
+      if (lastPlaced[at] !== func + 1) {
+        const node = this.nodeOf(at >> 2);
+        lastPlaced[at] = func + 1;
+        // A whole stack can still lack the sampled function: it may be empty, or leave out the kernel.
+        lastPlaced[at + 1] = (at & 2) === 0 && this.func(node) === func ? node : this.child(node, func);
+      }
+      nodeOfRow[row] = lastPlaced[at + 1];
     }
-    this.nodeOfSite = new Uint32Array(sites.count);
-    for (let site = 0; site < sites.count; site++) {
-      const node = nodeOfStack[sites.stack(site)];
-      const func = names.functionOf[sites.leaf(site)];
-      // A chain can lack the sampled function: it may be empty, or leave out the kernel.
-      this.nodeOfSite[site] = this.func(node) === func ? node : this.child(node, func);
+  }
+
+  private nodeOf(stack: number): number {
+    const { nodeOfStack, table } = this;
+    const unplaced: number[] = [];
+    let known = stack;
+    for (; known !== EMPTY_STACK && nodeOfStack[known] === ROOT; known = table.caller(known)) unplaced.push(known);
+    let node = nodeOfStack[known];
+    for (let i = unplaced.length - 1; i >= 0; i--) {
+      node = this.child(node, this.names.functionOf[table.location(unplaced[i])]);
+      nodeOfStack[unplaced[i]] = node;
     }
+    return node;
   }
 
   get count(): number {

@@ -10,9 +10,11 @@ import { ExactSums, Tally } from './tally';
 
 /** From here on, groups are expected to keep coming at the same rate. */
 const MANY_GROUPS = 2 ** 15;
-const IDS = scratchWords();
-const ROWS = scratchWords();
-const HAS = scratchBytes();
+const SCRATCH = {
+  batchIds: scratchWords(),
+  batchRows: scratchWords(),
+  batchHas: scratchBytes(),
+};
 
 /** Rows grouped by the values of some expressions. */
 export class Groups {
@@ -44,7 +46,7 @@ export class Groups {
         const values = wordsOf(node, batch, lane);
         joinKeys(ids, values, batch.rows.length);
         const before = level.count;
-        level.internAll(ids, values.low, values.high, batch.rows.length);
+        ids.set(level.internAll(ids, values.low, values.high, batch.rows.length));
         if (before < MANY_GROUPS && level.count >= MANY_GROUPS)
           level.expect((level.count * rows.length) / (batch.start + batch.rows.length));
       }
@@ -90,22 +92,23 @@ export class Groups {
   }
 
   private add({ weights, samples }: Recording, rows: Uint32Array, ids: Uint32Array): void {
+    const { batchIds, batchRows } = SCRATCH;
     this.tally.reserve(this.last.capacity);
     this.examples = withRoom(this.examples, this.last.capacity);
     const { examples } = this;
     const { samples: counts, weights: sums } = this.tally;
     // Below this, the next batch of 32-bit periods cannot take a sum past 2^53.
     if (weights !== samples.periodLow || this.totalWeight > 2 ** 52) this.periods ??= new ExactSums(sums);
-    IDS.set(ids);
-    ROWS.set(rows);
+    batchIds.set(ids);
+    batchRows.set(rows);
     const count = rows.length;
     let total = 0;
     // Neighbouring rows are often of one group, and are added at once.
     for (let from = 0, to = 0; from < count; from = to) {
-      const id = IDS[from];
+      const id = batchIds[from];
       let weight = 0;
-      for (; to < count && IDS[to] === id; to++) weight += weights[ROWS[to]];
-      if (counts[id] === 0) examples[id] = ROWS[from];
+      for (; to < count && batchIds[to] === id; to++) weight += weights[batchRows[to]];
+      if (counts[id] === 0) examples[id] = batchRows[from];
       counts[id] += to - from;
       sums[id] += weight;
       total += weight;
@@ -118,13 +121,14 @@ export class Groups {
 
 /** Makes the triples that split groups by a value: 2 × id + has, and the value's words, which become 0 where it is absent. */
 function joinKeys(ids: Uint32Array, { low, high, has }: Values, count: number): void {
-  IDS.set(ids);
-  HAS.set(has);
+  const { batchIds, batchHas } = SCRATCH;
+  batchIds.set(ids);
+  batchHas.set(has);
   for (let i = 0; i < count; i++) {
-    IDS[i] = (IDS[i] << 1) | HAS[i];
-    if (HAS[i] === 1) continue;
+    batchIds[i] = (batchIds[i] << 1) | batchHas[i];
+    if (batchHas[i] === 1) continue;
     low[i] = 0;
     high[i] = 0;
   }
-  ids.set(IDS);
+  ids.set(batchIds);
 }

@@ -8,6 +8,7 @@ export function registerField(catalog: RegisterCatalog, register: Register, dump
   return {
     key: `${dump ?? 'any'}.${register.name}`,
     qwords: register.qwords,
+    isRegister: true,
     isVector: register.kind === 'vector',
     readerFor: (event) => catalog.finder(register, event, dump),
   };

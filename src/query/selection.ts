@@ -175,22 +175,25 @@ export class Selector {
   }
 }
 
-const ROWS = scratchWords();
-const TRUTHS = scratchWords();
+const SCRATCH = {
+  batchRows: scratchWords(),
+  batchTruths: scratchWords(),
+};
 
 /** Returns the new count of `kept`. */
 function keepTrue(rows: Uint32Array, truths: Uint32Array, kept: Uint32Array, before: number): number {
-  ROWS.set(rows);
-  TRUTHS.set(truths);
-  TRUTHS.fill(0, rows.length);
+  const { batchRows, batchTruths } = SCRATCH;
+  batchRows.set(rows);
+  batchTruths.set(truths);
+  batchTruths.fill(0, rows.length);
   let count = 0;
   // By way of a bit mask, so that the place of each store is known without waiting for a load.
   for (let from = 0; from < BATCH_ROWS; from += 32) {
     let mask = 0;
-    for (let i = 0; i < 32; i += 2) mask |= (TRUTHS[from + i] | (TRUTHS[from + i + 1] << 1)) << i;
-    for (; mask !== 0; mask &= mask - 1) ROWS[count++] = ROWS[from + 31 - Math.clz32(mask & (0 - mask))];
+    for (let i = 0; i < 32; i += 2) mask |= (batchTruths[from + i] | (batchTruths[from + i + 1] << 1)) << i;
+    for (; mask !== 0; mask &= mask - 1) batchRows[count++] = batchRows[from + 31 - Math.clz32(mask & (0 - mask))];
   }
-  kept.set(ROWS.subarray(0, count), before);
+  kept.set(batchRows.subarray(0, count), before);
   return before + count;
 }
 

@@ -21,6 +21,16 @@ export class Tally {
     this.weights[id] += weight;
   }
 
+  /** Adds each row under its id in a column. */
+  addRows(rows: Uint32Array, ids: Uint32Array | Uint8Array, weightOf: Uint32Array | Float64Array): void {
+    const { samples, weights } = this;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      samples[ids[row]]++;
+      weights[ids[row]] += weightOf[row];
+    }
+  }
+
   reserve(size: number): void {
     this.samples = withRoom(this.samples, size);
     this.weights = withRoom(this.weights, size);

@@ -45,7 +45,8 @@ export class CounterRows {
       event.sampleCount++;
     }
     if (samples.count > first) return;
-    // The next sample takes this slot, and writes no high word that is zero.
+    // The next sample takes this slot, and writes no high word or chain that is zero.
+    samples.chain[first] = 0;
     samples.timeHigh[first] = 0;
     samples.periodHigh[first] = 0;
   }

@@ -1,6 +1,6 @@
 import { withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
-import { type Attr, type Dump, EVENT_TYPE, type SimdRequest } from '../format/attr';
+import { type Attr, type Dump, EVENT_TYPE, READ_FORMAT, type SimdRequest } from '../format/attr';
 import { nameFromAttr } from '../format/eventNames';
 import type { Features } from '../format/features';
 import { tooManyEvents } from '../format/header';
@@ -22,6 +22,8 @@ export class PerfEvent {
   sampleCount = 0;
   readonly shapes: Record<Dump, DumpShape> = { intr: { abis: 0 }, user: { abis: 0 } };
   readonly periodWords: [number, number];
+  /** Its samples carry counts by event id, and become a row for each. */
+  readonly hasCounterRows: boolean;
   /** From an EVENT_UPDATE record. */
   updatedName?: string;
 
@@ -31,6 +33,7 @@ export class PerfEvent {
     readonly cursor: SampleCursor,
   ) {
     this.periodWords = splitWords(attr.period);
+    this.hasCounterRows = attr.fields.has('READ') && (attr.readFormat & READ_FORMAT.id) !== 0;
   }
 }
 

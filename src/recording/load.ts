@@ -83,7 +83,7 @@ class Loader {
   ) {
     this.reader = new RecordReader(header.little, features, problems);
     this.reader.indexer.keepsChains = !options.skipsChains;
-    this.store = new RecordStore(this.reader.indexer.samples);
+    this.store = new RecordStore(this.reader.indexer.samples, this.reader.indexer.layouts);
     this.store.regions[JOINED_REGION] = () => this.reader.joinedSource();
     this.totalBytes = sources.reduce((sum, { size }) => sum + size, 0);
     this.wantsPreview = this.totalBytes > PREVIEW_FROM_BYTES;
@@ -140,9 +140,7 @@ class Loader {
       }
       await options.task.step('Reading', this.doneBytes, this.totalBytes);
     };
-    const isMostlySkipped = reader.events.all.some(({ attr }) => attr.fields.has('STACK_USER'));
-    const chunkSize = (isMostlySkipped && source.skimChunkSize) || source.chunkSize;
-    for await (const chunk of chunksOf(source, position, position + length, chunkSize)) {
+    for await (const chunk of chunksOf(source, position, position + length)) {
       const doneBefore = this.doneBytes;
       samples.shareRead = Math.max(doneBefore, chunk.length / 2) / this.totalBytes;
       framer.push(chunk);

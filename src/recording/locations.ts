@@ -28,7 +28,7 @@ export class Locations {
   private readonly recent = new Int32Array(8 * RECENT_ENTRIES);
   private readonly recentSpans = new Float64Array(this.recent.buffer);
   private readonly span = new Validity();
-  private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
+  private readonly bySpot = new SpanCache((spot, moment, validity) => this.ofSpot(spot, moment, validity));
   private readonly filling = new Memo<void>();
   private leafColumn?: Uint32Array = undefined;
 
@@ -61,7 +61,7 @@ export class Locations {
 
   /** The location of a sample's ip. */
   leaf(row: number): number {
-    return this.byTrace.get(this.recording.samples.trace[row], this.recording.moment(row));
+    return this.bySpot.get(this.recording.samples.spot[row], this.recording.moment(row));
   }
 
   /** A column of `leaf`, filled for every row, or only for a few. */
@@ -73,16 +73,16 @@ export class Locations {
     else
       await this.filling.get('', task, () =>
         task.inSlices('Finding code', column.length, (from, to) =>
-          this.byTrace.getAll(recording.samples.trace, recording.moments(from, to), column, from),
+          this.bySpot.getAll(recording.samples.spot, recording.moments(from, to), column, from),
         ),
       );
     return column;
   }
 
-  ofTrace(trace: number, moment: number, validity: Validity): number {
-    const { traces } = this.recording;
-    const space = spaceOf(traces.pid(trace), traces.mode(trace), false);
-    return this.at(space, traces.ipLow(trace) | 0, traces.ipHigh(trace) | 0, moment, validity);
+  private ofSpot(spot: number, moment: number, validity: Validity): number {
+    const { spots } = this.recording;
+    const space = spaceOf(spots.pid(spot), spots.mode(spot), false);
+    return this.at(space, spots.ipLow(spot) | 0, spots.ipHigh(spot) | 0, moment, validity);
   }
 
   private resolve(entry: number, space: number, low: number, high: number, moment: number): void {

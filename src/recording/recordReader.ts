@@ -40,7 +40,7 @@ export class RecordReader implements RecordSink {
     private readonly problems: Problems,
   ) {
     this.events = new EventTable(little, features);
-    this.indexer = new SampleIndexer(this.events, features, (fault, position) =>
+    this.indexer = new SampleIndexer(little, this.events, features, (fault, position) =>
       problems.warn(fault, this.offsetOf(position)),
     );
     this.sideband = new Sideband(this.events, problems, features.isFromPerf);

@@ -1,5 +1,6 @@
 import { orderByNumbers } from '../columns/sort';
 import { type ByteSource, type Range, readAhead, SCAN_LANES, type Spare, takeBuffer, viewOf } from '../io/source';
+import type { LayoutTable } from './layouts';
 import type { SampleColumns } from './sampleColumns';
 
 /** Each source has a range of positions of its own, as large as the limit on a file. Links store these positions. */
@@ -32,7 +33,14 @@ export class RecordStore {
   /** A region's source is a function, since an expanded one grows while it is indexed. */
   readonly regions: (() => ByteSource)[] = [];
 
-  constructor(private readonly samples: SampleColumns) {}
+  constructor(
+    private readonly samples: SampleColumns,
+    private readonly layouts: LayoutTable,
+  ) {}
+
+  sizeOf(row: number): number {
+    return this.layouts.sizes[this.samples.layout[row]];
+  }
 
   async verify(): Promise<void> {
     await this.regions[0]().verify?.();
@@ -70,7 +78,8 @@ export class RecordStore {
   }
 
   private firstPart(rows: Uint32Array): Part {
-    const { position, size } = this.samples;
+    const { position, layout } = this.samples;
+    const { sizes } = this.layouts;
     const start = position[rows[0]];
     const source = this.sourceAt(start);
     const { chunkSize, seekCost } = source;
@@ -83,8 +92,8 @@ export class RecordStore {
       const gap = position[row] - reached;
       if (gap >= 0 && gap <= seekCost) bytes += gap;
       else jumps++;
-      bytes += size[row];
-      reached = position[row] + size[row];
+      bytes += sizes[layout[row]];
+      reached = position[row] + sizes[layout[row]];
     }
     return {
       rows: rows.subarray(0, count),
@@ -98,12 +107,12 @@ export class RecordStore {
   }
 
   private async loadScattered(rows: Uint32Array, spare: Spare): Promise<RecordGroup> {
-    const { position, size } = this.samples;
+    const { position } = this.samples;
     const positions = new Float64Array(rows.length);
     let total = 0;
     for (let i = 0; i < rows.length; i++) {
       positions[i] = position[rows[i]];
-      total += size[rows[i]];
+      total += this.sizeOf(rows[i]);
     }
     const order = orderByNumbers(positions);
     const spans = this.spansOf(rows, positions, order);
@@ -127,8 +136,8 @@ export class RecordStore {
           runStart = at;
         }
         offsets[i] = filled;
-        filled += size[rows[i]];
-        runEnd = at + size[rows[i]];
+        filled += this.sizeOf(rows[i]);
+        runEnd = at + this.sizeOf(rows[i]);
       }
       flush();
     }
@@ -151,7 +160,7 @@ export class RecordStore {
         seekCost = source.seekCost;
         limit = start + 2 * largeChunkOf(source);
       }
-      span.end = start + this.samples.size[rows[i]];
+      span.end = start + this.sizeOf(rows[i]);
       span.to = k + 1;
     }
     return spans;

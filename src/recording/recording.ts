@@ -10,14 +10,16 @@ import { FileChangedError } from '../io/errors';
 import type { ByteSource } from '../io/source';
 import type { Library } from '../symbols/library';
 import { AddressSpaces } from './addressSpaces';
+import type { ChainTable } from './chains';
 import type { PerfEvent } from './events';
 import { SpanCache, ThreadNames, type TimedChange } from './history';
+import type { LayoutTable } from './layouts';
 import type { RecordReader } from './recordReader';
 import type { RecordGroup, RecordStore } from './recordStore';
 import type { ContextTable, SampleColumns } from './sampleColumns';
 import type { Sideband, Stamp } from './sideband';
+import type { SpotTable } from './spots';
 import { TimeIndex } from './timeIndex';
-import type { TraceTable } from './traces';
 
 export interface RecordingParts {
   readonly name: string;
@@ -37,7 +39,9 @@ export class Recording {
   readonly events: readonly PerfEvent[];
   readonly samples: SampleColumns;
   readonly contexts: ContextTable;
-  readonly traces: TraceTable;
+  readonly layouts: LayoutTable;
+  readonly spots: SpotTable;
+  readonly chains: ChainTable;
   readonly sideband: Sideband;
   readonly threadNames: ThreadNames;
   readonly spaces: AddressSpaces;
@@ -56,7 +60,13 @@ export class Recording {
 
   constructor(readonly parts: RecordingParts) {
     const { reader, features } = parts;
-    ({ samples: this.samples, contexts: this.contexts, traces: this.traces } = reader.indexer);
+    ({
+      samples: this.samples,
+      contexts: this.contexts,
+      layouts: this.layouts,
+      spots: this.spots,
+      chains: this.chains,
+    } = reader.indexer);
     this.count = this.samples.count;
     this.events = reader.events.all;
     this.sideband = reader.sideband;
@@ -116,7 +126,8 @@ export class Recording {
   moments(from: number, to: number): Float64Array {
     this.someMoments = withRoom(this.someMoments, to - from);
     const moments = this.someMoments.subarray(0, to - from);
-    for (let row = from; row < to; row++) moments[row - from] = this.moment(row);
+    if (this.isTimed) this.times.fillElapsed(moments, from);
+    else for (let row = from; row < to; row++) moments[row - from] = row;
     return moments;
   }
 
@@ -138,7 +149,7 @@ export class Recording {
   locate({ rows, view, offsets }: RecordGroup, index: number): SampleCursor {
     const row = rows[index];
     const cursor = this.cursors[this.samples.context[row]];
-    if (!cursor.locate(view, offsets[index], this.samples.size[row])) throw new FileChangedError(this.parts.name);
+    if (!cursor.locate(view, offsets[index], this.parts.store.sizeOf(row))) throw new FileChangedError(this.parts.name);
     return cursor;
   }
 

@@ -3,16 +3,17 @@ import { TripleInterner } from '../columns/interner';
 import { LimitError } from '../io/errors';
 import { LIMITS } from '../io/limits';
 
-const WORD_COLUMNS = ['size', 'context', 'trace', 'timeLow', 'timeHigh', 'periodLow', 'periodHigh'] as const;
+const WORD_COLUMNS = ['layout', 'context', 'spot', 'chain', 'timeLow', 'timeHigh', 'periodLow', 'periodHigh'] as const;
 
 /** One slot for each sample, in file order. A sample's index here is its row id everywhere. */
 export class SampleColumns {
   count = 0;
   /** Of the record, in the record store. */
   position = new Float64Array(0);
-  size = new Uint32Array(0);
+  layout = new Uint32Array(0);
   context = new Uint32Array(0);
-  trace = new Uint32Array(0);
+  spot = new Uint32Array(0);
+  chain = new Uint32Array(0);
   timeLow = new Uint32Array(0);
   timeHigh = new Uint32Array(0);
   periodLow = new Uint32Array(0);
@@ -25,7 +26,7 @@ export class SampleColumns {
   /** Makes room for more rows, which may replace the arrays. */
   reserve(more: number): void {
     const { count, shareRead } = this;
-    if (count + more <= this.size.length) return;
+    if (count + more <= this.layout.length) return;
     if (count + more > LIMITS.samples)
       throw new LimitError(`The recording has more than ${LIMITS.samples / 1e6} million samples, which is the limit.`);
     // Room that stays unused is never touched, so a generous estimate costs less than growing twice.

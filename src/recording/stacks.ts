@@ -1,6 +1,7 @@
 import { withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
 import { DEFERRED_MARKER, LOWEST_MARKER, MARKER_MODES, MODE } from '../format/recordTypes';
+import type { Task } from '../io/task';
 import { SpanCache, type Validity } from './history';
 import { type Locations, spaceOf } from './locations';
 import type { Recording } from './recording';
@@ -11,7 +12,7 @@ export const EMPTY_STACK = 0;
 /** Stacks of locations, as a prefix tree. A stack is the node of its innermost frame; a caller's id is the lower. */
 export class Stacks {
   private readonly nodes = new TripleInterner();
-  private readonly byTrace = new SpanCache((trace, moment, validity) => this.ofTrace(trace, moment, validity));
+  /** Twice a chain's stack, plus 1 where the sample's ip goes on top of it. */
   private readonly byChain = new SpanCache((chain, moment, validity) => this.ofChain(chain, moment, validity));
   /** The last stack that was built, as pairs of a location and a stack, from the root. The next mostly starts alike. */
   private path = new Uint32Array(256);
@@ -27,10 +28,6 @@ export class Stacks {
 
   get count(): number {
     return this.nodes.count;
-  }
-
-  expect(count: number): void {
-    this.nodes.expect(count);
   }
 
   caller(stack: number): number {
@@ -72,21 +69,27 @@ export class Stacks {
 
   /** The call chain that the kernel recorded for a row. */
   recorded(row: number): number {
-    return this.byTrace.get(this.recording.samples.trace[row], this.recording.moment(row));
+    const { samples } = this.recording;
+    const found = this.byChain.get(samples.chain[row], this.recording.moment(row));
+    return found & 1 ? this.push(found >> 1, this.locations.leaf(row)) : found >> 1;
   }
 
-  ofTrace(trace: number, moment: number, validity: Validity): number {
-    const { traces } = this.recording;
-    const chain = traces.chain(trace);
-    const stack = this.byChain.get(chain, moment, validity);
-    return traces.chains.startsAtIp(chain) ? this.push(stack, this.locations.ofTrace(trace, moment, validity)) : stack;
+  /** For each row, twice its recorded stack, plus 1 where that lacks the row's ip. */
+  async recordedColumn(task: Task): Promise<Uint32Array> {
+    const { recording } = this;
+    const column = new Uint32Array(recording.count);
+    await task.inSlices('Building stacks', column.length, (from, to) =>
+      this.byChain.getAll(recording.samples.chain, recording.moments(from, to), column, from),
+    );
+    return column;
   }
 
   private ofChain(chain: number, moment: number, validity: Validity): number {
-    const { chains } = this.recording.traces;
-    const mode = chains.startsAtIp(chain) ? chains.mode(chain) : MODE.unknown;
+    const { chains } = this.recording;
+    const startsAtIp = chains.startsAtIp(chain);
+    const mode = startsAtIp ? chains.mode(chain) : MODE.unknown;
     const count = this.addFrames(0, chain, chains.entries(chain), mode, moment, validity);
-    return this.of(this.chainFrames, count);
+    return 2 * this.of(this.chainFrames, count) + Number(startsAtIp);
   }
 
   /** Puts a chain's locations in `chainFrames` from `first` on, and returns where they end. */
@@ -99,8 +102,7 @@ export class Stacks {
     validity: Validity,
     isDeferredPart = false,
   ): number {
-    const { sideband } = this.recording;
-    const { chains } = this.recording.traces;
+    const { sideband, chains } = this.recording;
     const pid = chains.pid(chain);
     const isKernelSample = chains.mode(chain) === MODE.kernel;
     this.chainFrames = withRoom(this.chainFrames, first + entries.length);

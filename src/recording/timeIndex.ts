@@ -46,6 +46,12 @@ export class TimeIndex {
     return (this.high[row] - this.startHigh) * TWO_32 + (this.low[row] - this.startLow);
   }
 
+  /** `elapsed` of the rows from `first` on. */
+  fillElapsed(out: Float64Array, first: number): void {
+    const { low, high, startLow, startHigh } = this;
+    for (let i = 0; i < out.length; i++) out[i] = (high[first + i] - startHigh) * TWO_32 + (low[first + i] - startLow);
+  }
+
   /** The part of `order` that lies in a span. */
   orderWithin([from, to]: TimeSpan): Uint32Array {
     const { order } = this;

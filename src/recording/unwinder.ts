@@ -65,8 +65,8 @@ export class Unwinder {
     const recorded = stacks.recorded(row);
     if (cursor.stackAt < 0 || cursor.user.abi === 0) return this.mend(row, recorded, cursor);
     const state = this.states[cursor.user.abi & ABI_32];
-    const trace = recording.samples.trace[row];
-    const space = spaceOf(recording.traces.pid(trace), MODE.user, recording.traces.mode(trace) === MODE.kernel);
+    const spot = recording.samples.spot[row];
+    const space = spaceOf(recording.spots.pid(spot), MODE.user, recording.spots.mode(spot) === MODE.kernel);
     const moment = recording.moment(row);
     if (!state?.start(cursor)) return { stack: recorded, end: END.unsupported };
     const { guides } = this;
@@ -136,7 +136,7 @@ export class Unwinder {
     const dropCaller = (stack: number): number => (stack === EMPTY_STACK ? stack : stacks.caller(stack));
     if (linkInChains === 'never' && isLinkLive && linkAt >= 0) {
       const [low, high] = splitWords(BigInt.asUintN(addressBits, cursor.u64(cursor.user.valuesAt + 8 * linkAt) - 1n));
-      const pid = recording.traces.pid(recording.samples.trace[row]);
+      const pid = recording.spots.pid(recording.samples.spot[row]);
       callers = stacks.push(
         callers,
         locations.at(spaceOf(pid, MODE.user, kernelFrames.length > 0), low | 0, high | 0, recording.moment(row)),

@@ -95,8 +95,8 @@ export async function writeSamplesAsJson(
   task: Task,
 ): Promise<void> {
   const { recording, names, locations, stacks, catalog } = analysis;
-  const { contexts, samples, traces } = recording;
-  const { sites } = await analysis.callTree(task);
+  const { contexts, samples, spots } = recording;
+  const [{ stacks: whole }, leaves] = [await analysis.callTree(task), await analysis.leaves(task)];
   const named = (location: number): { sym?: string; dso?: string } => ({
     sym: names.perfName(location),
     dso: names.path(names.functionOf[location]) || undefined,
@@ -173,20 +173,19 @@ export async function writeSamplesAsJson(
   }
 
   function writeSample(row: number, cursor: SampleCursor): void {
-    const site = sites.ofRow[row];
     sink.raw(contextText(samples.context[row]));
     if (cursor.tidOffset) sink.raw(commText(recording.comm(row)));
     if (cursor.timeOffset) writeCount(TIME, samples.timeLow[row], samples.timeHigh[row]);
     writeCount(PERIOD, samples.periodLow[row], samples.periodHigh[row]);
     if (cursor.ipOffset) {
       sink.label(IP);
-      sink.hex(traces.ipLow(samples.trace[row]), traces.ipHigh(samples.trace[row]));
+      sink.hex(spots.ipLow(samples.spot[row]), spots.ipHigh(samples.spot[row]));
       sink.byte(QUOTE);
-      sink.raw(leafText(sites.leaf(site)));
+      sink.raw(leafText(leaves[row]));
     }
     writeDump(cursor, cursor.intr);
     writeDump(cursor, cursor.user);
-    sink.raw(stackText(sites.stack(site)));
+    sink.raw(stackText(whole.of(row)));
     writeRest(recording.ownerOf(row), cursor);
     sink.ascii('}\n');
   }

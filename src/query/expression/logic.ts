@@ -53,12 +53,14 @@ function borrow(x: number, y: number, difference: number): number {
   return ((~x & y) | (~(x ^ y) & difference)) >>> 31;
 }
 
-const A_LOW = scratchWords();
-const A_HIGH = scratchWords();
-const B_LOW = scratchWords();
-const B_HIGH = scratchWords();
-const A_HAS = scratchBytes();
-const B_HAS = scratchBytes();
+const SCRATCH = {
+  aLow: scratchWords(),
+  aHigh: scratchWords(),
+  bLow: scratchWords(),
+  bHigh: scratchWords(),
+  aHas: scratchBytes(),
+  bHas: scratchBytes(),
+};
 
 /** It has no branches, since register values follow no pattern that a processor could foresee. */
 function compareIntegers(
@@ -69,20 +71,21 @@ function compareIntegers(
   flip: number,
   count: number,
 ): void {
-  A_LOW.set(a.low);
-  A_HIGH.set(a.high);
-  A_HAS.set(a.has);
-  B_LOW.set(b.low);
-  B_HIGH.set(b.high);
-  B_HAS.set(b.has);
+  const { aLow, aHigh, bLow, bHigh, aHas, bHas } = SCRATCH;
+  aLow.set(a.low);
+  aHigh.set(a.high);
+  aHas.set(a.has);
+  bLow.set(b.low);
+  bHigh.set(b.high);
+  bHas.set(b.has);
   for (let i = 0; i < count; i++) {
-    const low = (A_LOW[i] - B_LOW[i]) | 0;
-    const high = (A_HIGH[i] - B_HIGH[i] - borrow(A_LOW[i], B_LOW[i], low)) | 0;
-    const isLess = borrow(A_HIGH[i] ^ flip, B_HIGH[i] ^ flip, high);
+    const low = (aLow[i] - bLow[i]) | 0;
+    const high = (aHigh[i] - bHigh[i] - borrow(aLow[i], bLow[i], low)) | 0;
+    const isLess = borrow(aHigh[i] ^ flip, bHigh[i] ^ flip, high);
     const differs = 1 - (Math.clz32(low | high) >> 5);
-    A_LOW[i] = (outcomes >> (1 + differs - 2 * isLess)) & A_HAS[i] & B_HAS[i];
+    aLow[i] = (outcomes >> (1 + differs - 2 * isLess)) & aHas[i] & bHas[i];
   }
-  result.set(A_LOW);
+  result.set(aLow);
 }
 
 function textOutcome(a: string, b: string): number {

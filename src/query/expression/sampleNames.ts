@@ -1,7 +1,7 @@
 import { Dictionary } from '../../columns/interner';
 import type { SampleField } from '../../format/attr';
 import { MODE } from '../../format/recordTypes';
-import { STACK_ENDS } from '../../symbols/unwind/frameState';
+import { END, STACK_ENDS } from '../../symbols/unwind/frameState';
 import type { Analysis } from '../analysis';
 import type { CallTree } from '../callTree';
 import type { LaneTypes } from '../registers/laneTypes';
@@ -101,9 +101,9 @@ function ofLocation(
   };
 }
 
-function ofSite(
+function ofStack(
   about: string,
-  prepare: (analysis: Analysis) => [strings: readonly string[], idOf: (tree: CallTree, site: number) => number],
+  prepare: (analysis: Analysis) => [strings: readonly string[], idOf: (tree: CallTree, row: number) => number],
 ): SampleName {
   return {
     about,
@@ -111,7 +111,7 @@ function ofSite(
       const tree = need('tree');
       const [strings, idOf] = prepare(analysis);
       return textNode(strings, (out, rows) => {
-        for (let i = 0; i < rows.length; i++) out[i] = idOf(tree(), tree().sites.ofRow[rows[i]]);
+        for (let i = 0; i < rows.length; i++) out[i] = idOf(tree(), rows[i]);
       });
     },
   };
@@ -156,19 +156,19 @@ export const SAMPLE_NAMES = new Map<string, SampleName>(
       { kind: 'int', style: 'decimal' },
       ({ recording: { samples } }, out, rows) => gather(out, rows, samples.periodLow, samples.periodHigh),
     ),
-    ip: indexed('sampled address', 'IP', { kind: 'int' }, ({ recording: { samples, traces } }, out, rows) => {
+    ip: indexed('sampled address', 'IP', { kind: 'int' }, ({ recording: { samples, spots } }, out, rows) => {
       for (let i = 0; i < rows.length; i++) {
-        out.low[i] = traces.ipLow(samples.trace[rows[i]]);
-        out.high[i] = traces.ipHigh(samples.trace[rows[i]]);
+        out.low[i] = spots.ipLow(samples.spot[rows[i]]);
+        out.high[i] = spots.ipHigh(samples.spot[rows[i]]);
       }
     }),
     kernel: indexed(
       'true in kernel mode',
       undefined,
       { kind: 'bool' },
-      ({ recording: { samples, traces } }, out, rows) => {
+      ({ recording: { samples, spots } }, out, rows) => {
         for (let i = 0; i < rows.length; i++) {
-          const mode = traces.mode(samples.trace[rows[i]]);
+          const mode = spots.mode(samples.spot[rows[i]]);
           out.low[i] = mode === MODE.kernel || mode === MODE.guestKernel ? 1 : 0;
         }
       },
@@ -204,22 +204,25 @@ export const SAMPLE_NAMES = new Map<string, SampleName>(
         });
       },
     },
-    caller: ofSite('the calling function', ({ names }) => [
+    caller: ofStack('the calling function', ({ names }) => [
       names.labels.strings,
-      (tree, site) => tree.labelId(tree.parent(tree.nodeOfSite[site])),
+      (tree, row) => tree.labelId(tree.parent(tree.nodeOfRow[row])),
     ]),
-    stack: ofSite('any frame of the call stack', () => {
+    stack: ofStack('any frame of the call stack', () => {
       const texts = new Dictionary();
       const ids = new Map<number, number>();
       return [
         texts.strings,
-        (tree, site) => {
-          const node = tree.nodeOfSite[site];
+        (tree, row) => {
+          const node = tree.nodeOfRow[row];
           if (!ids.has(node)) ids.set(node, texts.intern(tree.path(node).join(';')));
           return ids.get(node) as number;
         },
       ];
     }),
-    stack_end: ofSite('why unwinding stopped', () => [['', ...STACK_ENDS], (tree, site) => 1 + tree.sites.end(site)]),
+    stack_end: ofStack('why unwinding stopped', () => [
+      ['', ...STACK_ENDS],
+      (tree, row) => 1 + (tree.stacks.ends?.[row] ?? END.complete),
+    ]),
   }),
 );

@@ -10,7 +10,7 @@ function testNode({ need }: Context, prepare: (tree: CallTree) => (node: number)
   return makeNode({ kind: 'bool' }, (out, { rows }) => {
     const tree = getTree();
     passes ??= prepare(tree);
-    for (let i = 0; i < rows.length; i++) out.low[i] = passes(tree.nodeOfSite[tree.sites.ofRow[rows[i]]]);
+    for (let i = 0; i < rows.length; i++) out.low[i] = passes(tree.nodeOfRow[rows[i]]);
     out.has.fill(1);
   });
 }

@@ -16,7 +16,7 @@ export interface Scale {
 
 export interface Bins {
   readonly count: number;
-  /** Replaces the first values of `LOW` and `HIGH` by their bins, in `LOW`. */
+  /** Replaces the first values of `lows` and `highs` by their bins, in `lows`. */
   place(count: number): void;
   /** The least and the greatest value of a bin. */
   bounds(bin: number): [bigint, bigint];
@@ -81,30 +81,35 @@ function logClass(low: number, high: number, signMask: number): number {
   return (64 - topZeros - (Math.clz32(low ^ sign) & (0 - (topZeros >> 5)))) ^ sign;
 }
 
-const LOW = scratchWords();
-const HIGH = scratchWords();
-const HAS = scratchBytes();
-const ROWS = scratchWords();
 /** A log scale has a bin for each bit length of either sign. */
 const MOST_BINS = 130;
-const COUNTS = new Int32Array(MOST_BINS);
-const WEIGHTS = new Float64Array(MOST_BINS);
+const SCRATCH = {
+  lows: scratchWords(),
+  highs: scratchWords(),
+  present: scratchBytes(),
+  batchRows: scratchWords(),
+  binCounts: new Int32Array(MOST_BINS),
+  binWeights: new Float64Array(MOST_BINS),
+};
 
 function placeByLog(count: number, signMask: number, first: number): void {
-  for (let i = 0; i < count; i++) LOW[i] = logClass(LOW[i], HIGH[i], signMask) - first;
+  const { lows, highs } = SCRATCH;
+  for (let i = 0; i < count; i++) lows[i] = logClass(lows[i], highs[i], signMask) - first;
 }
 
 /** With at most 64 bins, six bits of the shifted value tell its bin. */
 function placeByShift(count: number, by: number, first: number): void {
-  if (by >= 32) for (let i = 0; i < count; i++) LOW[i] = ((HIGH[i] >> (by - 32)) - first) & 63;
-  else for (let i = 0; i < count; i++) LOW[i] = (((LOW[i] >>> by) | ((HIGH[i] << 1) << (31 - by))) - first) & 63;
+  const { lows, highs } = SCRATCH;
+  if (by >= 32) for (let i = 0; i < count; i++) lows[i] = ((highs[i] >> (by - 32)) - first) & 63;
+  else for (let i = 0; i < count; i++) lows[i] = (((lows[i] >>> by) | ((highs[i] << 1) << (31 - by))) - first) & 63;
 }
 
 function countPlaced(count: number, weights: Uint32Array | Float64Array): void {
+  const { lows, present, batchRows, binCounts, binWeights } = SCRATCH;
   for (let i = 0; i < count; i++) {
-    if (HAS[i] === 0) continue;
-    COUNTS[LOW[i]]++;
-    WEIGHTS[LOW[i]] += weights[ROWS[i]];
+    if (present[i] === 0) continue;
+    binCounts[lows[i]]++;
+    binWeights[lows[i]] += weights[batchRows[i]];
   }
 }
 
@@ -118,21 +123,22 @@ export function addToBins(
   tally: Tally,
   counts: Uint32Array,
 ): void {
+  const { lows, highs, present, batchRows, binCounts, binWeights } = SCRATCH;
   for (let from = start; from < end; from += BATCH_ROWS) {
     const to = Math.min(end, from + BATCH_ROWS);
-    LOW.set(column.low.subarray(from, to));
-    HIGH.set(column.high.subarray(from, to));
-    HAS.set(column.has.subarray(from, to));
-    ROWS.set(rows.subarray(from, to));
+    lows.set(column.low.subarray(from, to));
+    highs.set(column.high.subarray(from, to));
+    present.set(column.has.subarray(from, to));
+    batchRows.set(rows.subarray(from, to));
     bins.place(to - from);
     countPlaced(to - from, weights);
   }
   for (let bin = 0; bin < bins.count; bin++) {
-    tally.add(bin, WEIGHTS[bin], COUNTS[bin]);
-    counts[bin] += COUNTS[bin];
+    tally.add(bin, binWeights[bin], binCounts[bin]);
+    counts[bin] += binCounts[bin];
   }
-  COUNTS.fill(0);
-  WEIGHTS.fill(0);
+  binCounts.fill(0);
+  binWeights.fill(0);
 }
 
 function shortNumber(value: bigint): string {

@@ -129,8 +129,8 @@ export async function sampleDetail(
   ];
   const only = Uint32Array.of(row);
   const [cells] = await cellsOf(await prepare(analysis, sources, task, { only }), sources, only);
-  const trace = recording.samples.trace[row];
-  const mode = recording.traces.mode(trace);
+  const spot = recording.samples.spot[row];
+  const mode = recording.spots.mode(spot);
   const facts = cells.flatMap((cell, i) => (cell.text === undefined ? [] : [{ ...cell, name: sources[i] }]));
   facts.splice(
     facts.findIndex(({ name }) => name === 'period'),

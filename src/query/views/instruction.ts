@@ -51,7 +51,7 @@ export async function instructionsAround(
   const listing = row < 0 ? undefined : await listings.at((await analysis.leaves(task, Uint32Array.of(row)))[row]);
   if (!listing || listing.at < 0) return undefined;
   const { at } = listing;
-  const inKernel = recording.traces.mode(recording.samples.trace[row]) === MODE.kernel;
+  const inKernel = recording.spots.mode(recording.samples.spot[row]) === MODE.kernel;
   // The user dump is not the state of a kernel instruction.
   const dumps = dumpsOf(analysis, row, recording.locate(await recordOf(recording, row), 0)).filter(
     ({ dump }) => dump === 'intr' || !inKernel,

@@ -45,7 +45,7 @@ export function dumpsOf(
   before: readonly DumpDetail[] = [],
 ): DumpDetail[] {
   const { architecture } = catalog;
-  const inKernel = recording.traces.mode(recording.samples.trace[row]) === MODE.kernel;
+  const inKernel = recording.spots.mode(recording.samples.spot[row]) === MODE.kernel;
   const asked = DUMPS.filter((dump) => cursor.attr.fields.has(dump === 'intr' ? 'REGS_INTR' : 'REGS_USER'));
   return asked.map((dump) => {
     // The ABI is the task's: in the kernel, a 32-bit task's intr dump holds the 64-bit kernel's registers.

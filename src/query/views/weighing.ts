@@ -22,14 +22,9 @@ export async function weigh(analysis: Analysis, rows: Uint32Array, task: Task): 
   const tree = await analysis.callTree(task);
   const known = weighed.get(rows);
   if (known?.tree === tree) return known;
-  const { sites } = tree;
-  const bySite = new Tally(sites.count);
-  for (let i = 0; i < rows.length; i++) bySite.add(sites.ofRow[rows[i]], analysis.recording.weights[rows[i]]);
   const [self, total, ends] = [new Tally(tree.count), new Tally(tree.count), new Tally(STACK_ENDS.length)];
-  for (let site = 0; site < sites.count; site++) {
-    self.add(tree.nodeOfSite[site], bySite.weights[site], bySite.samples[site]);
-    ends.add(sites.end(site), bySite.weights[site], bySite.samples[site]);
-  }
+  self.addRows(rows, tree.nodeOfRow, analysis.recording.weights);
+  if (tree.stacks.ends) ends.addRows(rows, tree.stacks.ends, analysis.recording.weights);
   const [firstChild, nextSibling] = [new Uint32Array(tree.count), new Uint32Array(tree.count)];
   for (let node = tree.count - 1; node > ROOT; node--) {
     total.add(node, self.weights[node], self.samples[node]);
