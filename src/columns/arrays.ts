@@ -2,9 +2,31 @@ export type NumberArray = Uint8Array | Uint16Array | Uint32Array | Int32Array | 
 
 export const TWO_32 = 2 ** 32;
 
+/** Zeroed buffers by size. New memory costs a page fault every 4 KiB, which is more than most loops over it. */
+const recycled = new Map<number, WeakRef<ArrayBuffer>[]>();
+const WORTH_RECYCLING = 2 ** 16;
+
+/** Gives up the buffers of some arrays, each of which must cover all that was written to its buffer. */
+export function recycle(...arrays: NumberArray[]): void {
+  for (const array of arrays) {
+    const buffer = array.buffer as ArrayBuffer;
+    if (buffer.byteLength < WORTH_RECYCLING) continue;
+    array.fill(0);
+    getOrCreate(recycled, buffer.byteLength, () => []).push(new WeakRef(buffer));
+  }
+}
+
+/** Zeroes, of the type of `like`. */
+export function zeroes<T extends NumberArray>(like: T, length: number): T {
+  const spares = recycled.get(length * like.BYTES_PER_ELEMENT);
+  let buffer: ArrayBuffer | undefined;
+  while (!buffer && spares?.length) buffer = spares.pop()?.deref();
+  return new (like.constructor as new (memory: ArrayBuffer | number) => T)(buffer ?? length);
+}
+
 /** A copy of `array` with exactly `length` slots. */
 export function resized<T extends NumberArray>(array: T, length: number): T {
-  const copy = new (array.constructor as new (length: number) => T)(length);
+  const copy = zeroes(array, length);
   copy.set(length < array.length ? array.subarray(0, length) : array);
   return copy;
 }

@@ -1,11 +1,11 @@
-import { resized } from './arrays';
+import { recycle, resized, zeroes } from './arrays';
 import { keepRead } from './prefetch';
 import { scratchWords } from './scratch';
 
 type Words = Int32Array | Uint32Array;
 
 /** About as many as fit a core's own cache. */
-const CACHED_TRIPLES = 1 << 17;
+const CACHED_TRIPLES = 1 << 15;
 const SCRATCH = {
   firsts: scratchWords(),
   seconds: scratchWords(),
@@ -17,7 +17,7 @@ const SCRATCH = {
 export class TripleInterner {
   count = 0;
   private words = new Int32Array(3 * 256);
-  /** Open addressing; a slot holds id + 1. */
+  /** Open addressing. A slot holds id + 1 in the bits of its index, and the rest of the hash above them. */
   private slots = new Int32Array(512);
 
   get capacity(): number {
@@ -25,9 +25,8 @@ export class TripleInterner {
   }
 
   intern(a: number, b: number, c: number): number {
-    const slot = this.slotOf(a | 0, b | 0, c | 0);
-    const id = this.slots[slot] - 1;
-    return id >= 0 ? id : this.add(slot, a, b, c);
+    const id = this.find(a, b, c);
+    return id >= 0 ? id : this.add(a | 0, b | 0, c | 0);
   }
 
   /** The ids of at most a batch of triples. They hold until any interner's next such call. */
@@ -38,24 +37,28 @@ export class TripleInterner {
     thirds.set(c.subarray(0, count));
     // Room first, so that the loop can hold on to the arrays.
     if (this.count + count >= this.capacity) this.grow(this.count + count + 1);
-    if (this.count > CACHED_TRIPLES) this.prefetch(count);
     const { slots, words } = this;
     const mask = slots.length - 1;
+    if (this.count > CACHED_TRIPLES) this.prefetch(count);
+    let total = this.count;
     for (let i = 0; i < count; i++) {
       if (i > 0 && ((firsts[i] ^ firsts[i - 1]) | (seconds[i] ^ seconds[i - 1]) | (thirds[i] ^ thirds[i - 1])) === 0) {
         ids[i] = ids[i - 1];
         continue;
       }
-      const slot = findSlot(slots, words, mask, firsts[i], seconds[i], thirds[i]);
-      if (slots[slot] === 0) {
-        const at = 3 * this.count;
-        words[at] = firsts[i];
-        words[at + 1] = seconds[i];
-        words[at + 2] = thirds[i];
-        slots[slot] = ++this.count;
+      const hashed = hash(firsts[i], seconds[i], thirds[i]);
+      const slot = findSlot(slots, words, mask, hashed, firsts[i], seconds[i], thirds[i]);
+      let found = slots[slot] & mask;
+      if (found === 0) {
+        words[3 * total] = firsts[i];
+        words[3 * total + 1] = seconds[i];
+        words[3 * total + 2] = thirds[i];
+        found = ++total;
+        slots[slot] = (hashed & ~mask) | found;
       }
-      ids[i] = slots[slot] - 1;
+      ids[i] = found - 1;
     }
+    this.count = total;
     return ids;
   }
 
@@ -64,9 +67,16 @@ export class TripleInterner {
     if (count > this.capacity) this.resize(count);
   }
 
+  /** Gives up its memory. */
+  release(): void {
+    recycle(this.slots, this.words.subarray(0, 3 * this.count));
+  }
+
   /** The triple's id, or -1. */
   find(a: number, b: number, c: number): number {
-    return this.slots[this.slotOf(a | 0, b | 0, c | 0)] - 1;
+    const { slots } = this;
+    const mask = slots.length - 1;
+    return (slots[findSlot(slots, this.words, mask, hash(a | 0, b | 0, c | 0), a | 0, b | 0, c | 0)] & mask) - 1;
   }
 
   /** Word 0, 1 or 2 of a triple, as a signed number. */
@@ -76,24 +86,25 @@ export class TripleInterner {
 
   /** In a large table each lookup waits for memory. These reads all go out at once, and the lookups then find them. */
   private prefetch(count: number): void {
-    const { firsts, seconds, thirds } = SCRATCH;
+    const { firsts, seconds, thirds, ids } = SCRATCH;
     const { slots, words } = this;
     const mask = slots.length - 1;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum |= words[3 * slots[hash(firsts[i], seconds[i], thirds[i]) & mask]];
+    for (let i = 0; i < count; i++) {
+      const hashed = hash(firsts[i], seconds[i], thirds[i]);
+      ids[i] = slots[hashed & mask] ^ (hashed & ~mask);
+    }
+    // Only a slot with the same hash leads to its words.
+    for (let i = 0; i < count; i++) sum |= words[3 * (ids[i] & mask & -+((ids[i] & ~mask) === 0))];
     keepRead(sum);
   }
 
-  private slotOf(a: number, b: number, c: number): number {
-    return findSlot(this.slots, this.words, this.slots.length - 1, a, b, c);
-  }
-
-  private add(slot: number, a: number, b: number, c: number): number {
+  private add(a: number, b: number, c: number): number {
     const id = this.count++;
     this.words[3 * id] = a;
     this.words[3 * id + 1] = b;
     this.words[3 * id + 2] = c;
-    this.slots[slot] = id + 1;
+    place(this.slots, hash(a, b, c), id);
     if (3 * this.count === this.words.length) this.grow(this.count);
     return id;
   }
@@ -105,23 +116,38 @@ export class TripleInterner {
 
   /** Makes room for at least this many triples, with at most 0.6 of the slots in use. */
   private resize(capacity: number): void {
-    const slots = new Int32Array(2 ** Math.ceil(Math.log2(capacity / 0.6)));
+    const slots = zeroes(this.slots, 2 ** Math.ceil(Math.log2(capacity / 0.6)));
     const words = resized(this.words, 3 * Math.floor(0.6 * slots.length));
-    const mask = slots.length - 1;
-    for (let id = 0; id < this.count; id++) {
-      let slot = hash(words[3 * id], words[3 * id + 1], words[3 * id + 2]) & mask;
-      while (slots[slot] !== 0) slot = (slot + 1) & mask;
-      slots[slot] = id + 1;
-    }
+    for (let id = 0; id < this.count; id++) place(slots, hash(words[3 * id], words[3 * id + 1], words[3 * id + 2]), id);
+    this.release();
     this.words = words;
     this.slots = slots;
   }
 }
 
-function findSlot(slots: Int32Array, words: Int32Array, mask: number, a: number, b: number, c: number): number {
-  for (let slot = hash(a, b, c) & mask; ; slot = (slot + 1) & mask) {
-    const at = 3 * (slots[slot] - 1);
-    if (at < 0 || (words[at] === a && words[at + 1] === b && words[at + 2] === c)) return slot;
+function place(slots: Int32Array, hashed: number, id: number): void {
+  const mask = slots.length - 1;
+  let slot = hashed & mask;
+  while (slots[slot] !== 0) slot = (slot + 1) & mask;
+  slots[slot] = (hashed & ~mask) | (id + 1);
+}
+
+/** The triple's slot, or the empty one that it would take. */
+function findSlot(
+  slots: Int32Array,
+  words: Int32Array,
+  mask: number,
+  hashed: number,
+  a: number,
+  b: number,
+  c: number,
+): number {
+  for (let slot = hashed & mask; ; slot = (slot + 1) & mask) {
+    const held = slots[slot];
+    if (held === 0) return slot;
+    if (((held ^ hashed) & ~mask) !== 0) continue;
+    const at = 3 * (held & mask);
+    if (((words[at - 3] ^ a) | (words[at - 2] ^ b) | (words[at - 1] ^ c)) === 0) return slot;
   }
 }
 

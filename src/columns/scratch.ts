@@ -10,6 +10,10 @@ export function scratchWords(): Int32Array {
   return new Int32Array(BATCH_ROWS);
 }
 
+export function scratchFloats(): Float64Array {
+  return new Float64Array(BATCH_ROWS);
+}
+
 export function scratchBytes(): Uint8Array {
   return new Uint8Array(BATCH_ROWS);
 }

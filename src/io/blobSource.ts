@@ -47,9 +47,7 @@ export function blobSource(blob: Blob, name: string): ByteSource {
     size: blob.size,
     seekCost: SEEK_COST,
     chunkSize: CAN_READ_INTO ? STREAMED_CHUNK : 2 ** 23,
-    expectScan: (start, end) => {
-      if (CAN_READ_INTO && end - start >= WORTH_A_STREAM) streams.expectScan(start, end);
-    },
+    skimChunkSize: 2 ** 24,
     read: (position, length, spare) => checked(readBytes(position, length, spare), length),
     verify: async () => void (await checked(readPlainly(0, 1), 1)),
   };

@@ -1,21 +1,20 @@
+import { readInto } from './readInto';
 import { type Bytes, SCAN_LANES, type Spare } from './source';
-import { StripedReader } from './stripedReader';
 
 /** Where a scan has got to. */
 interface Scan {
-  readonly next: number;
-  readonly end: number;
-  readonly reader?: StripedReader;
+  next: number;
+  reader?: ReadableStreamBYOBReader;
   /** The scan's last read, which the next must wait for. */
-  readonly turn: Promise<unknown>;
+  turn: Promise<unknown>;
 }
 
 /** Those of the lanes of one question, and of two others that run beside it. */
 const MOST_SCANS = SCAN_LANES + 2;
 
 /**
- * Reads a blob through streams into reused buffers. A scan keeps its streams from one read to the next, so the browser
- * fills the pipes on another core while the last chunk is parsed.
+ * Reads a blob through streams into reused buffers. A scan keeps its stream from one read to the next, so the browser
+ * fills the pipe on another core while the last chunk is parsed.
  */
 export class BlobStreams {
   /** The least recently used comes first. */
@@ -27,42 +26,37 @@ export class BlobStreams {
     private readonly longestGap: number,
   ) {}
 
-  /** A scan that is known to be long gets several lanes. */
-  expectScan(start: number, end: number): void {
-    const reader = new StripedReader(this.blob, start, end, SCAN_LANES);
-    this.remember({ next: start, end, reader, turn: Promise.resolve() });
-  }
-
   /** With a stream of its own, so that several large reads can be under way. */
   readAlone(position: number, length: number, spare: Spare): Promise<Bytes> {
-    return new StripedReader(this.blob, position, position + length, 1).read(length, spare);
+    return readInto(this.readerOf(position, position + length), length, spare);
   }
 
   /** Undefined unless the range follows one that was asked for before: a single read is not worth a stream. */
   readInScan(position: number, length: number, spare: Spare): Promise<Bytes> | undefined {
-    const index = this.scans.findLastIndex(
-      ({ next, end }) => position >= next && position - next <= this.longestGap && position + length <= end,
-    );
+    const index = this.scans.findIndex(({ next }) => position >= next && position - next <= this.longestGap);
     if (index < 0) {
-      this.remember({ next: position + length, end: this.blob.size, turn: Promise.resolve() });
+      this.remember({ next: position + length, turn: Promise.resolve() });
       return undefined;
     }
     const [scan] = this.scans.splice(index, 1);
     const gap = scan.reader ? position - scan.next : 0;
-    const reader = scan.reader ?? new StripedReader(this.blob, position, scan.end, 1);
-    const turn = scan.turn.then(async () => (await reader.read(gap + length, spare)).subarray(gap));
-    this.remember({ next: position + length, end: scan.end, reader, turn });
+    const reader = scan.reader ?? this.readerOf(position, this.blob.size);
+    const turn = scan.turn.then(async () => (await readInto(reader, gap + length, spare)).subarray(gap));
+    this.remember({ next: position + length, reader, turn });
     // A failed stream is of no more use.
-    turn.catch(() => this.scans.splice(0).forEach(finish));
+    turn.catch(() => this.scans.splice(0).forEach(end));
     return turn;
   }
 
   private remember(scan: Scan): void {
-    if (scan.next === scan.end) finish(scan);
-    else if (this.scans.push(scan) > MOST_SCANS) finish(this.scans.shift() as Scan);
+    if (this.scans.push(scan) > MOST_SCANS) end(this.scans.shift() as Scan);
+  }
+
+  private readerOf(from: number, to: number): ReadableStreamBYOBReader {
+    return this.blob.slice(from, to).stream().getReader({ mode: 'byob' });
   }
 }
 
-function finish({ reader, turn }: Scan): void {
+function end({ reader, turn }: Scan): void {
   turn.then(() => reader?.cancel()).catch(() => {});
 }

@@ -6,6 +6,7 @@ const BLOCK = 2 ** 16;
 export class CachedSource implements ByteSource {
   readonly size: number;
   readonly chunkSize: number;
+  readonly skimChunkSize?: number;
   readonly seekCost: number;
   private readonly bytes: Bytes;
   private readonly loaded: Uint8Array;
@@ -13,6 +14,7 @@ export class CachedSource implements ByteSource {
   constructor(private readonly source: ByteSource) {
     this.size = source.size;
     this.chunkSize = source.chunkSize;
+    this.skimChunkSize = source.skimChunkSize;
     this.seekCost = source.seekCost;
     this.bytes = new Uint8Array(source.size);
     this.loaded = new Uint8Array(Math.ceil(source.size / BLOCK));
@@ -28,10 +30,6 @@ export class CachedSource implements ByteSource {
       blocks.fill(1);
     }
     return this.bytes.subarray(position, position + length);
-  }
-
-  expectScan(start: number, end: number): void {
-    this.source.expectScan?.(start - (start % BLOCK), Math.min(this.size, Math.ceil(end / BLOCK) * BLOCK));
   }
 
   async verify(): Promise<void> {

@@ -8,15 +8,10 @@ const activeReaders = new Set<ReadableStreamBYOBReader>();
 
 /**
  * Reading into a reused buffer is twice as fast as `arrayBuffer()`, which pays for fresh pages each time.
- * The result lies in the spare's buffer, starts with the `kept` bytes that were there, and is shorter if the stream ends.
+ * The result lies in the spare's buffer, and is shorter if the stream ends.
  */
-export async function readInto(
-  reader: ReadableStreamBYOBReader,
-  length: number,
-  spare: Spare,
-  kept = 0,
-): Promise<Bytes> {
-  let bytes = new Uint8Array(takeBuffer(length, spare), 0, kept);
+export async function readInto(reader: ReadableStreamBYOBReader, length: number, spare: Spare): Promise<Bytes> {
+  let bytes = new Uint8Array(takeBuffer(length, spare), 0, 0);
   activeReaders.add(reader);
   try {
     while (bytes.length < length) {

@@ -7,13 +7,13 @@ export interface ByteSource {
   readonly seekCost: number;
   /** The size of read at which a long scan is fastest. */
   readonly chunkSize: number;
+  /** The same where most bytes are stepped over, if that is different. */
+  readonly skimChunkSize?: number;
   /**
    * The range must lie inside the file. `spare` is a buffer that the caller is done with, larger than `length`.
    * The source may take it over, and the result may be the source's own memory: never write to it.
    */
   read(position: number, length: number, spare?: Spare): Promise<Bytes>;
-  /** Advice that a range is about to be read in order. */
-  expectScan?(start: number, end: number): void;
   /** Rejects if the file is no longer the one that was opened. */
   verify?(): Promise<void>;
 }
@@ -54,7 +54,7 @@ export function sliceSource(source: ByteSource, start: number, size: number): By
     size,
     seekCost: source.seekCost,
     chunkSize: source.chunkSize,
-    expectScan: (from, to) => source.expectScan?.(start + from, start + to),
+    skimChunkSize: source.skimChunkSize,
     read: (position, length, spare) => source.read(start + position, length, spare),
     verify: source.verify?.bind(source),
   };
@@ -88,12 +88,15 @@ export async function* readAhead<Item, Result>(
 }
 
 /** The bytes of a range in order. The first chunks are small, so that the first rows come early. */
-export function chunksOf(source: ByteSource, start = 0, end = source.size): AsyncGenerator<Bytes> {
-  const { chunkSize } = source;
-  source.expectScan?.(start, end);
+export function chunksOf(
+  source: ByteSource,
+  start = 0,
+  end = source.size,
+  chunkSize = (): number => source.chunkSize,
+): AsyncGenerator<Bytes> {
   function* ranges(): Generator<Range> {
-    let size = Math.min(chunkSize, 2 ** 18);
-    for (let position = start; position < end; size = Math.min(chunkSize, size * 4)) {
+    let size = Math.min(chunkSize(), 2 ** 18);
+    for (let position = start; position < end; size = Math.min(chunkSize(), size * 4)) {
       // Chunks end at round places, as the blocks of caches do.
       const length = Math.min(size - (position % size), end - position);
       yield { position, length };

@@ -1,9 +1,12 @@
 import { TripleInterner } from '../columns/interner';
+import { BATCH_ROWS, scratchWords } from '../columns/scratch';
 import type { Names } from '../recording/names';
 import type { SampleStacks } from '../recording/sampleStacks';
 import { EMPTY_STACK, type Stacks } from '../recording/stacks';
 
 export const ROOT = 0;
+
+const SCRATCH = { ids: scratchWords(), locations: scratchWords() };
 
 /** The stacks of every sample, as a prefix tree of functions. A node's parent has the lower id. */
 export class CallTree {
@@ -26,23 +29,41 @@ export class CallTree {
   }
 
   placeRows(leaves: Uint32Array, from: number, to: number): void {
-    const { nodeOfRow, lastPlaced } = this;
-    const { functionOf } = this.names;
-    for (let row = from; row < to; row++) {
-      const at = 2 * nodeOfRow[row];
-      const func = functionOf[leaves[row]];
-      if (lastPlaced[at] !== func + 1) {
-        const node = this.nodeOf(at >> 2);
-        lastPlaced[at] = func + 1;
-        // A whole stack can still lack the sampled function: it may be empty, or leave out the kernel.
-        lastPlaced[at + 1] = (at & 2) === 0 && this.func(node) === func ? node : this.child(node, func);
-      }
-      nodeOfRow[row] = lastPlaced[at + 1];
+    const { ids, locations } = SCRATCH;
+    for (let first = from; first < to; first += BATCH_ROWS) {
+      const count = Math.min(BATCH_ROWS, to - first);
+      ids.set(this.nodeOfRow.subarray(first, first + count));
+      locations.set(leaves.subarray(first, first + count));
+      for (let i = this.placeAsBefore(0, count); i < count; i = this.placeAsBefore(i + 1, count))
+        ids[i] = this.place(ids[i], this.names.functionOf[locations[i]]);
+      this.nodeOfRow.set(ids.subarray(0, count), first);
     }
+  }
+
+  /** Returns where it stopped. It makes no call, and so can hold on to the arrays. */
+  private placeAsBefore(from: number, count: number): number {
+    const { ids, locations } = SCRATCH;
+    const { lastPlaced } = this;
+    const { functionOf } = this.names;
+    for (let i = from; i < count; i++) {
+      if (lastPlaced[2 * ids[i]] !== functionOf[locations[i]] + 1) return i;
+      ids[i] = lastPlaced[2 * ids[i] + 1];
+    }
+    return count;
+  }
+
+  private place(marked: number, func: number): number {
+    const below = this.nodeOf(marked >> 1);
+    // A whole stack can still lack the sampled function: it may be empty, or leave out the kernel.
+    const node = (marked & 1) === 0 && this.func(below) === func ? below : this.child(below, func);
+    this.lastPlaced[2 * marked] = func + 1;
+    this.lastPlaced[2 * marked + 1] = node;
+    return node;
   }
 
   private nodeOf(stack: number): number {
     const { nodeOfStack, table } = this;
+    if (nodeOfStack[stack] !== ROOT) return nodeOfStack[stack];
     const unplaced: number[] = [];
     let known = stack;
     for (; known !== EMPTY_STACK && nodeOfStack[known] === ROOT; known = table.caller(known)) unplaced.push(known);

@@ -1,4 +1,4 @@
-import { withRoom } from '../columns/arrays';
+import { recycle, withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
 import { BATCH_ROWS, scratchBytes, scratchWords } from '../columns/scratch';
 import type { Task } from '../io/task';
@@ -65,6 +65,11 @@ export class Groups {
     return (this.last.word(id, 0) & 1) === 1;
   }
 
+  /** The group of the rows that lack every value, or -1. */
+  get absentId(): number {
+    return this.levels.reduce((id, level) => level.find(2 * id, 0, 0), 0);
+  }
+
   /** An id that is the same for groups which differ in the last expression only. */
   outerId(id: number): number {
     return this.last.word(id, 0) >> 1;
@@ -85,6 +90,12 @@ export class Groups {
       Uint32Array.from(ids, (id) => this.examples[id]),
       asHex,
     );
+  }
+
+  /** Gives up the memory for the next question. The groups must not be used after this. */
+  release(): void {
+    recycle(this.tally.samples, this.tally.weights, this.examples.subarray(0, this.count));
+    for (const level of this.levels) level.release();
   }
 
   private get last(): TripleInterner {

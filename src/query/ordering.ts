@@ -1,33 +1,5 @@
-import { partitionPoint } from '../columns/arrays';
 import { orderByKeys } from '../columns/sort';
 import type { ValueColumn } from './evaluate';
-
-/** Past this many searches, putting all rows in order costs less. */
-const MOST_SEARCHES = 2 ** 14;
-
-/** The ascending `rows` in the order that `timeOrder` has them. `rowCount` bounds the row ids. */
-export function inOrder(rows: Uint32Array, timeOrder: Uint32Array, rowCount: number): Uint32Array {
-  if (rows.length === timeOrder.length) return timeOrder;
-  const isSelected = new Uint8Array(rowCount);
-  for (let i = 0; i < rows.length; i++) isSelected[rows[i]] = 1;
-  const ordered = new Uint32Array(rows.length + 1);
-  for (let i = 0, filled = 0; i < timeOrder.length; i++) {
-    ordered[filled] = timeOrder[i];
-    filled += isSelected[timeOrder[i]];
-  }
-  return ordered.subarray(0, rows.length);
-}
-
-/** The first `count` of `inOrder`, or undefined if they are not near the start. */
-export function firstInOrder(rows: Uint32Array, timeOrder: Uint32Array, count: number): Uint32Array | undefined {
-  if (rows.length === timeOrder.length || count * timeOrder.length > MOST_SEARCHES * rows.length) return undefined;
-  const found: number[] = [];
-  for (const row of timeOrder.subarray(0, MOST_SEARCHES)) {
-    if (rows[partitionPoint(rows.length, (i) => rows[i] < row)] === row && found.push(row) === count)
-      return Uint32Array.from(found);
-  }
-  return undefined;
-}
 
 /** Sorts rows by their values, which it uses up. Ties keep their order, and absent values come last. */
 export function sortRows(rows: Uint32Array, column: ValueColumn, descending: boolean): Uint32Array {

@@ -1,12 +1,13 @@
 import { getOrCreate } from '../columns/arrays';
-import { BATCH_ROWS, scratchWords } from '../columns/scratch';
+import { BATCH_ROWS } from '../columns/scratch';
 import { hybridName, type Measure, measureOf } from '../format/eventNames';
 import { Memo, type Task } from '../io/task';
 import type { PerfEvent } from '../recording/events';
-import type { TimeIndex, TimeSpan } from '../recording/timeIndex';
+import type { TimeSpan } from '../recording/timeIndex';
 import type { Analysis } from './analysis';
 import { evaluateColumn, prepare, type ValueColumn } from './evaluate';
-import { firstInOrder, inOrder, sortRows } from './ordering';
+import { sortRows } from './ordering';
+import { RowSet } from './rowSet';
 
 /** What drives every view. */
 export interface Selection {
@@ -57,12 +58,16 @@ function eventChoices(events: readonly PerfEvent[]): EventChoice[] {
   );
 }
 
+/** The top of the table is looked for among this many of the earliest rows, before all are put in order. */
+const NEAR_THE_START = 2 ** 17;
+const MOST_EARLY_ROWS = 1024;
+
 /** Turns selections into rows, and remembers the last few. */
 export class Selector {
   readonly choices: EventChoice[];
-  private readonly byEvent = new Memo<Uint32Array>(2);
-  private readonly byFilter = new Memo<Uint32Array>(4);
-  private readonly byRange = new Memo<Uint32Array>(3);
+  private readonly byEvent = new Memo<RowSet>(2);
+  private readonly byFilter = new Memo<RowSet>(4);
+  private readonly byRange = new Memo<RowSet>(3);
   private readonly profiles = new Memo<Profile>();
   private readonly orders = new Memo<Uint32Array>(2);
   private readonly columns = new Memo<ValueColumn>();
@@ -71,35 +76,42 @@ export class Selector {
     this.choices = eventChoices(analysis.recording.events);
   }
 
-  /** Ascending. */
-  rows({ event, filter, range }: Selection, task: Task): Promise<Uint32Array> {
-    const { recording } = this.analysis;
-    if (range) {
-      return this.byRange.get(JSON.stringify([event, filter, range]), task, async () => {
-        return rowsInside(recording.times, await this.rows({ event, filter }, task), range);
-      });
-    }
+  set({ event, filter, range }: Selection, task: Task): Promise<RowSet> {
+    if (range)
+      return this.byRange.get(JSON.stringify([event, filter, range]), task, async () =>
+        this.within(await this.set({ event, filter }, task), range),
+      );
     if (filter.trim())
       return this.byFilter.get(JSON.stringify([event, filter]), task, async () =>
         this.filter(await this.rows({ event, filter: '' }, task), filter, task),
       );
-    return this.byEvent.get(event, task, async () =>
-      this.ofChoice(
-        recording.allRows,
-        this.choices.find(({ label }) => label === event),
-      ),
-    );
+    return this.byEvent.get(event, task, async () => this.ofChoice(this.choices.find(({ label }) => label === event)));
+  }
+
+  /** Ascending. */
+  async rows(selection: Selection, task: Task): Promise<Uint32Array> {
+    return (await this.set(selection, task)).rows;
   }
 
   /** Unlike events are never added up: with all of them selected, this is a clock, or else the one with the most samples. */
   profile(selection: Selection, task: Task): Promise<Profile> {
     return this.profiles.get(JSON.stringify(selection), task, async () => {
-      const all = await this.rows(selection, task);
-      const chosen = this.choices.find(({ label }) => label === selection.event);
-      if (chosen) return { rows: all, choice: chosen, leftOut: 0 };
-      const parts = this.split(all);
+      const all = await this.set(selection, task);
+      const whole = this.choices.filter(({ isPart }) => !isPart);
+      const chosen =
+        this.choices.find(({ label }) => label === selection.event) ?? (whole.length === 1 ? whole[0] : undefined);
+      if (chosen) {
+        return {
+          get rows() {
+            return all.rows;
+          },
+          choice: chosen,
+          leftOut: 0,
+        };
+      }
+      const parts = this.split(all.rows);
       const first = parts.find(({ choice }) => choice.measure === 'time') ?? parts[0];
-      return { ...(first ?? { rows: all }), leftOut: all.length - (first?.rows.length ?? 0) };
+      return { ...(first ?? { rows: all.rows }), leftOut: all.size - (first?.rows.length ?? 0) };
     });
   }
 
@@ -133,11 +145,8 @@ export class Selector {
   /** In time order, or by an expression with ties in time order and absent values last. */
   ordered(selection: Selection, sort: Sort | undefined, task: Task): Promise<Uint32Array> {
     return this.orders.get(JSON.stringify([selection, sort]), task, async () => {
-      const byTime = inOrder(
-        await this.rows(selection, task),
-        this.timeOrder(selection),
-        this.analysis.recording.count,
-      );
+      const [set, order] = [await this.set(selection, task), this.timeOrder(selection)];
+      const byTime = set.size === order.length ? order : set.pickFrom(order, set.size);
       return sort
         ? sortRows(byTime, await evaluateColumn(this.analysis, byTime, sort.by, task), sort.descending)
         : byTime;
@@ -146,10 +155,12 @@ export class Selector {
 
   /** At least the first `count` of the ordered rows. The top of the table need not wait for the order of all. */
   async first(count: number, selection: Selection, sort: Sort | undefined, task: Task): Promise<Uint32Array> {
-    const rows = await this.rows(selection, task);
-    return (
-      (sort ? undefined : firstInOrder(rows, this.timeOrder(selection), count)) ?? this.ordered(selection, sort, task)
-    );
+    if (!sort && count <= MOST_EARLY_ROWS) {
+      const start = this.timeOrder(selection).subarray(0, NEAR_THE_START);
+      const early = (await this.set(selection, task)).pickFrom(start, count);
+      if (early.length === count) return early;
+    }
+    return this.ordered(selection, sort, task);
   }
 
   private timeOrder({ range }: Selection): Uint32Array {
@@ -157,52 +168,31 @@ export class Selector {
     return range ? times.orderWithin(range) : times.order;
   }
 
-  private ofChoice(rows: Uint32Array, choice: EventChoice | undefined): Uint32Array {
+  private ofChoice(choice: EventChoice | undefined): RowSet {
     const { recording } = this.analysis;
-    return choice && choice.sampleCount < recording.count
-      ? rows.filter((row) => choice.events.includes(recording.eventOf(row).index))
-      : rows;
+    if (!choice || choice.sampleCount === recording.count) return RowSet.all(recording);
+    const set = new RowSet(recording);
+    for (let from = 0; from < recording.count; from += BATCH_ROWS) {
+      const rows = recording.allRows.subarray(from, from + BATCH_ROWS);
+      set.addTrue(
+        rows,
+        rows.map((row) => Number(choice.events.includes(recording.eventOf(row).index))),
+      );
+    }
+    return set;
   }
 
-  private async filter(rows: Uint32Array, source: string, task: Task): Promise<Uint32Array> {
+  private within(whole: RowSet, span: TimeSpan): RowSet {
+    const { recording } = this.analysis;
+    const set = new RowSet(recording);
+    recording.times.forEachStretch(recording.allRows, span, 1, (_, from, to) => set.addBetween(whole, from, to));
+    return set;
+  }
+
+  private async filter(rows: Uint32Array, source: string, task: Task): Promise<RowSet> {
     const program = await prepare(this.analysis, [source], task, { asFilter: true });
-    const kept = new Uint32Array(rows.length);
-    let total = 0;
-    await program.run(rows, (batch) => {
-      total = keepTrue(batch.rows, program.nodes[0].evaluate(batch, 0).low, kept, total);
-    });
-    return kept.subarray(0, total);
+    const set = new RowSet(this.analysis.recording);
+    await program.run(rows, (batch) => set.addTrue(batch.rows, program.nodes[0].evaluate(batch, 0).low));
+    return set;
   }
-}
-
-const SCRATCH = {
-  batchRows: scratchWords(),
-  batchTruths: scratchWords(),
-};
-
-/** Returns the new count of `kept`. */
-function keepTrue(rows: Uint32Array, truths: Uint32Array, kept: Uint32Array, before: number): number {
-  const { batchRows, batchTruths } = SCRATCH;
-  batchRows.set(rows);
-  batchTruths.set(truths);
-  batchTruths.fill(0, rows.length);
-  let count = 0;
-  // By way of a bit mask, so that the place of each store is known without waiting for a load.
-  for (let from = 0; from < BATCH_ROWS; from += 32) {
-    let mask = 0;
-    for (let i = 0; i < 32; i += 2) mask |= (batchTruths[from + i] | (batchTruths[from + i + 1] << 1)) << i;
-    for (; mask !== 0; mask &= mask - 1) batchRows[count++] = batchRows[from + 31 - Math.clz32(mask & (0 - mask))];
-  }
-  kept.set(batchRows.subarray(0, count), before);
-  return before + count;
-}
-
-function rowsInside(times: TimeIndex, rows: Uint32Array, span: TimeSpan): Uint32Array {
-  const kept = new Uint32Array(rows.length);
-  let count = 0;
-  times.forEachStretch(rows, span, 1, (_, from, to) => {
-    kept.set(rows.subarray(from, to), count);
-    count += to - from;
-  });
-  return kept.subarray(0, count);
 }

@@ -1,5 +1,6 @@
 import { getOrCreate, partitionPoint, withRoom } from '../columns/arrays';
 import { Dictionary } from '../columns/interner';
+import { BATCH_ROWS, scratchFloats, scratchWords } from '../columns/scratch';
 import type { Change } from './sideband';
 
 /** A change with its place on the recording's clock: it holds for samples from that moment on. */
@@ -25,6 +26,13 @@ export class Validity {
   }
 }
 
+interface Clock {
+  /** Of at most a batch of rows. */
+  moments(first: number, count: number): Float64Array;
+}
+
+const SCRATCH = { ids: scratchWords(), moments: scratchFloats() };
+
 /** One answer for each key, with the span in which it holds. */
 export class SpanCache {
   /** For each key, side by side: where its span starts and ends, and the answer. */
@@ -41,26 +49,17 @@ export class SpanCache {
     return this.entries[at + 2] | 0;
   }
 
-  /** Sets `out[row]` to the answer for `keys[row]`, for the rows from `from` on that `moments` is of. */
-  getAll(keys: Uint32Array, moments: Float64Array, out: Uint32Array, from: number): void {
-    // The loop that finds known answers makes no call, and so can hold on to the array.
-    for (
-      let i = this.copyKnown(keys, moments, out, from, 0);
-      i < moments.length;
-      i = this.copyKnown(keys, moments, out, from, i + 1)
-    )
-      out[from + i] = this.get(keys[from + i], moments[i]);
-  }
-
-  /** Returns where it stopped. */
-  private copyKnown(keys: Uint32Array, moments: Float64Array, out: Uint32Array, from: number, first: number): number {
-    const { entries } = this;
-    for (let i = first; i < moments.length; i++) {
-      const at = 3 * keys[from + i];
-      if (!(at < entries.length && moments[i] >= entries[at] && moments[i] < entries[at + 1])) return i;
-      out[from + i] = entries[at + 2];
+  /** Sets `out[row]` to the answer for `keys[row]`, for a range of rows. */
+  getAll(keys: Uint32Array, clock: Clock, out: Uint32Array, from: number, to: number): void {
+    const { ids, moments } = SCRATCH;
+    for (let first = from; first < to; first += BATCH_ROWS) {
+      const count = Math.min(BATCH_ROWS, to - first);
+      ids.set(keys.subarray(first, first + count));
+      moments.set(clock.moments(first, count));
+      for (let i = replaceKnown(this.entries, 0, count); i < count; i = replaceKnown(this.entries, i + 1, count))
+        ids[i] = this.get(ids[i], moments[i]);
+      out.set(ids.subarray(0, count), first);
     }
-    return moments.length;
   }
 
   private fill(key: number, moment: number): void {
@@ -70,6 +69,17 @@ export class SpanCache {
     this.entries[3 * key + 1] = this.validity.to;
     this.entries[3 * key + 2] = value;
   }
+}
+
+/** Replaces keys by their answers, and returns where it stopped. It makes no call, and so can hold on to the array. */
+function replaceKnown(entries: Float64Array, from: number, count: number): number {
+  const { ids, moments } = SCRATCH;
+  for (let i = from; i < count; i++) {
+    const at = 3 * ids[i];
+    if (!(at < entries.length && moments[i] >= entries[at] && moments[i] < entries[at + 1])) return i;
+    ids[i] = entries[at + 2];
+  }
+  return count;
 }
 
 /** The last of the sorted items that holds at a moment. */

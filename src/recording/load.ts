@@ -1,3 +1,4 @@
+import { DENSE_RECORD_BYTES } from '../columns/prefetch';
 import { Features } from '../format/features';
 import { Framer } from '../format/framer';
 import { type FileHeader, readHeader } from '../format/header';
@@ -140,7 +141,11 @@ class Loader {
       }
       await options.task.step('Reading', this.doneBytes, this.totalBytes);
     };
-    for await (const chunk of chunksOf(source, position, position + length)) {
+    // Most bytes of large samples are stepped over.
+    const chunkSize = (): number =>
+      (this.doneBytes > DENSE_RECORD_BYTES * samples.count && samples.count > 0 && source.skimChunkSize) ||
+      source.chunkSize;
+    for await (const chunk of chunksOf(source, position, position + length, chunkSize)) {
       const doneBefore = this.doneBytes;
       samples.shareRead = Math.max(doneBefore, chunk.length / 2) / this.totalBytes;
       framer.push(chunk);

@@ -73,7 +73,7 @@ export class Locations {
     else
       await this.filling.get('', task, () =>
         task.inSlices('Finding code', column.length, (from, to) =>
-          this.bySpot.getAll(recording.samples.spot, recording.moments(from, to), column, from),
+          this.bySpot.getAll(recording.samples.spot, recording, column, from, to),
         ),
       );
     return column;

@@ -1,6 +1,6 @@
 import { architectureNamed, architectureOfElf } from '../arch';
 import type { Architecture } from '../arch/types';
-import { sequence, TWO_32, withRoom } from '../columns/arrays';
+import { sequence, TWO_32 } from '../columns/arrays';
 import type { Features } from '../format/features';
 import type { FileHeader } from '../format/header';
 import type { Problems } from '../format/problems';
@@ -54,7 +54,6 @@ export class Recording {
   private readonly isTimed: boolean;
   private readonly cursors: SampleCursor[];
   private readonly comms: SpanCache;
-  private someMoments = new Float64Array();
   private everyRow?: Uint32Array = undefined;
   private weightColumn?: Uint32Array | Float64Array = undefined;
 
@@ -122,13 +121,11 @@ export class Recording {
     return this.isTimed === true ? this.times.elapsed(row) : row;
   }
 
-  /** `moment` of each of a range of rows. The result holds until the next call. */
-  moments(from: number, to: number): Float64Array {
-    this.someMoments = withRoom(this.someMoments, to - from);
-    const moments = this.someMoments.subarray(0, to - from);
-    if (this.isTimed) this.times.fillElapsed(moments, from);
-    else for (let row = from; row < to; row++) moments[row - from] = row;
-    return moments;
+  /** `moment` of each of at most a batch of rows. The result holds until the next call. */
+  moments(first: number, count: number): Float64Array {
+    return this.isTimed
+      ? this.times.elapsedFrom(first, count)
+      : new Float64Array(this.allRows.subarray(first, first + count));
   }
 
   /** An index into `threadNames.names`. */

@@ -1,4 +1,4 @@
-import { BATCH_ROWS, scratchWords } from '../columns/scratch';
+import { scratchFloats, scratchWords } from '../columns/scratch';
 import { BRANCH_FORMAT } from '../format/attr';
 import type { Features } from '../format/features';
 import type { SampleRun } from '../format/framer';
@@ -23,7 +23,7 @@ const SCRATCH = {
   /** Of the staged samples. */
   owners: scratchWords(),
   contextIds: scratchWords(),
-  positions: new Float64Array(BATCH_ROWS),
+  positions: scratchFloats(),
 };
 
 /** The hot path: turns each SAMPLE record into rows. It makes no object, string or bigint for an ordinary sample. */

@@ -79,7 +79,7 @@ export class Stacks {
     const { recording } = this;
     const column = new Uint32Array(recording.count);
     await task.inSlices('Building stacks', column.length, (from, to) =>
-      this.byChain.getAll(recording.samples.chain, recording.moments(from, to), column, from),
+      this.byChain.getAll(recording.samples.chain, recording, column, from, to),
     );
     return column;
   }

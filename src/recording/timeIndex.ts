@@ -1,10 +1,13 @@
 import { partitionPoint, TWO_32 } from '../columns/arrays';
+import { scratchFloats, scratchWords } from '../columns/scratch';
 import { ascendingRuns, orderByKeys } from '../columns/sort';
 import { joinWords } from '../values/format';
 import type { SampleColumns } from './sampleColumns';
 
 /** Nanoseconds since the first sample, both ends included. */
 export type TimeSpan = readonly [number, number];
+
+const SCRATCH = { lows: scratchWords(), highs: scratchWords(), elapsed: scratchFloats() };
 
 /**
  * The samples by time. A file holds each CPU's buffer in turn, so time rises along long runs of rows, and within a
@@ -46,10 +49,14 @@ export class TimeIndex {
     return (this.high[row] - this.startHigh) * TWO_32 + (this.low[row] - this.startLow);
   }
 
-  /** `elapsed` of the rows from `first` on. */
-  fillElapsed(out: Float64Array, first: number): void {
-    const { low, high, startLow, startHigh } = this;
-    for (let i = 0; i < out.length; i++) out[i] = (high[first + i] - startHigh) * TWO_32 + (low[first + i] - startLow);
+  /** `elapsed` of at most a batch of rows. The result holds until the next call. */
+  elapsedFrom(first: number, count: number): Float64Array {
+    const { lows, highs, elapsed } = SCRATCH;
+    const { startLow, startHigh } = this;
+    lows.set(this.low.subarray(first, first + count));
+    highs.set(this.high.subarray(first, first + count));
+    for (let i = 0; i < count; i++) elapsed[i] = ((highs[i] >>> 0) - startHigh) * TWO_32 + ((lows[i] >>> 0) - startLow);
+    return elapsed;
   }
 
   /** The part of `order` that lies in a span. */

@@ -30,12 +30,11 @@ export function compareNumbers(outcomes: number, leftNode: Node, rightNode: Node
   const lanes = left.lanes ?? right.lanes;
   const isFloat = left.kind === 'float' || right.kind === 'float';
   const [first, second] = isFloat ? [asFloat(left), asFloat(right)] : [left, right];
-  // Flipping the top bit makes signed order that of unsigned words.
-  const flip = left.signed || right.signed ? 1 << 31 : 0;
+  const highFlip = left.signed || right.signed ? 0 : TOP_BIT;
   return makeNode({ kind: 'bool', lanes }, (out, batch, lane) => {
     const [a, b, count] = [first.evaluate(batch, lane), second.evaluate(batch, lane), batch.rows.length];
     if (isFloat) compareFloats(out.low, a, b, outcomes, count);
-    else compareIntegers(out.low, a, b, outcomes, flip, count);
+    else compareIntegers(out.low, a, b, outcomes, highFlip, count);
     markPresent(out, a.has, b.has, lanes, count);
   });
 }
@@ -48,11 +47,6 @@ function compareFloats(result: Uint32Array, a: Values, b: Values, outcomes: numb
   }
 }
 
-/** The borrow out of a subtraction of two words. */
-function borrow(x: number, y: number, difference: number): number {
-  return ((~x & y) | (~(x ^ y) & difference)) >>> 31;
-}
-
 const SCRATCH = {
   aLow: scratchWords(),
   aHigh: scratchWords(),
@@ -62,13 +56,20 @@ const SCRATCH = {
   bHas: scratchBytes(),
 };
 
+/** Flipping it makes the signed order of words their unsigned order, and the reverse. */
+const TOP_BIT = 1 << 31;
+
+function signOf(x: number, y: number): number {
+  return +(x > y) - +(x < y);
+}
+
 /** It has no branches, since register values follow no pattern that a processor could foresee. */
 function compareIntegers(
   result: Uint32Array,
   a: Values,
   b: Values,
   outcomes: number,
-  flip: number,
+  highFlip: number,
   count: number,
 ): void {
   const { aLow, aHigh, bLow, bHigh, aHas, bHas } = SCRATCH;
@@ -78,12 +79,11 @@ function compareIntegers(
   bLow.set(b.low);
   bHigh.set(b.high);
   bHas.set(b.has);
+  // A bit for each value of `order`, from -3 to 3.
+  const truths = (outcomes & LESS ? 0b111 : 0) | (outcomes & EQUAL ? 0b1000 : 0) | (outcomes & GREATER ? 0b1110000 : 0);
   for (let i = 0; i < count; i++) {
-    const low = (aLow[i] - bLow[i]) | 0;
-    const high = (aHigh[i] - bHigh[i] - borrow(aLow[i], bLow[i], low)) | 0;
-    const isLess = borrow(aHigh[i] ^ flip, bHigh[i] ^ flip, high);
-    const differs = 1 - (Math.clz32(low | high) >> 5);
-    aLow[i] = (outcomes >> (1 + differs - 2 * isLess)) & aHas[i] & bHas[i];
+    const order = 2 * signOf(aHigh[i] ^ highFlip, bHigh[i] ^ highFlip) + signOf(aLow[i] ^ TOP_BIT, bLow[i] ^ TOP_BIT);
+    aLow[i] = (truths >> (order + 3)) & aHas[i] & bHas[i];
   }
   result.set(aLow);
 }

@@ -32,12 +32,11 @@ export async function topValues(
   const { rows } = await analysis.selector.profile(selection, task);
   const groups = await Groups.of(analysis, rows, [source], task);
   const present = groups.tally.total();
-  let absentSamples = 0;
-  for (let id = 0; id < groups.count && absentSamples === 0; id++) {
-    if (groups.isPresent(id)) continue;
-    absentSamples = groups.tally.samples[id];
-    present.samples -= absentSamples;
-    present.weight -= groups.tally.weights[id];
+  const absent = groups.absentId;
+  const absentSamples = groups.tally.samples[absent] ?? 0;
+  if (absent >= 0) {
+    present.samples -= groups.tally.samples[absent];
+    present.weight -= groups.tally.weights[absent];
   }
   const ids = groups.tally
     .top(limit + 1)
@@ -51,7 +50,9 @@ export async function topValues(
       : undefined;
     values.push({ ...cell, ...groups.tally.at(ids[i]), pointer });
   }
-  return { present, absentSamples, distinct: groups.count - Math.sign(absentSamples), values };
+  const distinct = groups.count - Math.sign(absentSamples);
+  groups.release();
+  return { present, absentSamples, distinct, values };
 }
 
 export interface Distribution {
@@ -180,6 +181,7 @@ export async function breakDown(
       values: members.map((member, i) => ({ ...cells[i][1], ...groups.tally.at(member) })),
     };
   });
+  groups.release();
   return { rows: places, whole: outer.total().weight };
 }
 

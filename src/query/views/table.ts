@@ -53,7 +53,7 @@ export async function page(
     if (cells[time]?.text) cells[time].text = (recording.times.elapsed(rows[i]) / 1e9).toFixed(6);
   });
   return {
-    total: (await analysis.selector.rows(question.selection, task)).length,
+    total: (await analysis.selector.set(question.selection, task)).size,
     start,
     columns: checked.filter(({ error }) => !error),
     unknownColumns: question.columns.filter((source) => !columns.includes(source)),

@@ -35,8 +35,8 @@ export async function timeline(
   task: Task,
 ): Promise<Timeline> {
   const { contexts, samples } = recording;
-  const all = await selector.rows({ event: selection.event, filter: '' }, task);
-  const selected = await selector.rows(selection, task);
+  const all = await selector.set({ event: selection.event, filter: '' }, task);
+  const selected = await selector.set(selection, task);
   const strip = (label: string, clause?: string): Strip => ({
     label,
     clause,
@@ -52,7 +52,7 @@ export async function timeline(
     const indexOfKey = new Map(keys.map((key, index) => [key, index]));
     const keyOfContext = Uint32Array.from(stripOfContext, (_, context) => indexOfKey.get(contexts[by](context)) ?? 0);
     const counts = new Float64Array(keys.length);
-    for (let i = 0; i < all.length; i++) counts[keyOfContext[samples.context[all[i]]]]++;
+    for (let row = 0; row < recording.count; row++) counts[keyOfContext[samples.context[row]]] += all.has(row);
     const shown = heaviest(counts, MAX_STRIPS);
     if (by === 'cpu') shown.sort((a, b) => a - b);
     stripsLeftOut = counts.filter(Boolean).length - shown.length;
@@ -65,18 +65,16 @@ export async function timeline(
     );
     for (const [context, index] of keyOfContext.entries()) stripOfContext[context] = strips[shown.indexOf(index)];
   }
-  const count = (rows: Uint32Array, series: 'all' | 'selected'): void => {
-    const ofContext = stripOfContext.map((each) => each?.[series]);
-    recording.times.forEachStretch(rows, span, buckets, (bucket, from, to) => {
-      whole[series][bucket] += to - from;
-      for (let i = by ? from : to; i < to; i++) {
-        const own = ofContext[samples.context[rows[i]]];
-        if (own) own[bucket]++;
-      }
-    });
-  };
-  count(all, 'all');
-  count(selected, 'selected');
+  recording.times.forEachStretch(recording.allRows, span, buckets, (bucket, from, to) => {
+    whole.all[bucket] += all.countBetween(from, to);
+    whole.selected[bucket] += selected.countBetween(from, to);
+    for (let row = by ? from : to; row < to; row++) {
+      const own = stripOfContext[samples.context[row]];
+      if (!own) continue;
+      own.all[bucket] += all.has(row);
+      own.selected[bucket] += selected.has(row);
+    }
+  });
   const lost = new Float64Array(buckets);
   for (const loss of recording.sideband.losses) {
     const elapsed = Math.max(0, Math.min(recording.times.duration, recording.elapsedOfRecord(loss)));
@@ -99,6 +97,9 @@ export async function selectionSize(
   { selection }: { selection: Selection },
   task: Task,
 ): Promise<SelectionSize> {
-  const { rows, choice, leftOut } = await selector.profile(selection, task);
-  return { samples: rows.length + leftOut, event: choice?.label, measure: choice?.measure, leftOut };
+  const [{ size }, { choice, leftOut }] = [
+    await selector.set(selection, task),
+    await selector.profile(selection, task),
+  ];
+  return { samples: size, event: choice?.label, measure: choice?.measure, leftOut };
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import type { AnswerOf, QuestionName } from '../../query/questions';
 import { type Answer, askAgain } from '../state/useAnswer';
@@ -58,6 +58,19 @@ export function Failure({ error }: { error: Error }): ReactNode {
   );
 }
 
+const FADE_AFTER_MS = 200;
+
+/** A delayed CSS transition would give each answer a layer of its own at every question, however quick. */
+function useIsSlow(isWaiting: boolean): boolean {
+  const [isSlow, setIsSlow] = useState(false);
+  useEffect(() => {
+    if (!isWaiting) return setIsSlow(false);
+    const timer = setTimeout(() => setIsSlow(true), FADE_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [isWaiting]);
+  return isWaiting && isSlow;
+}
+
 /** Draws an answer once it is there, faded while a newer one is on its way. */
 export function Answered<Name extends QuestionName>({
   answer,
@@ -66,10 +79,13 @@ export function Answered<Name extends QuestionName>({
   answer: Answer<Name>;
   children: (value: NonNullable<AnswerOf<Name>>) => ReactNode;
 }): ReactNode {
+  const isSlow = useIsSlow(answer.isStale);
   if (answer.error) return <Failure error={answer.error} />;
   return (
-    <div className="answered" aria-busy={answer.isStale}>
-      {answer.value ? children(answer.value) : answer.isStale && <p className="waiting dim">Working…</p>}
+    <div className={isSlow ? 'answered slow' : 'answered'} aria-busy={answer.isStale}>
+      {answer.value
+        ? children(answer.value)
+        : answer.isStale && <p className="waiting dim">{isSlow ? 'Working…' : '\u00a0'}</p>}
     </div>
   );
 }
