@@ -74,6 +74,8 @@ const KEEP_CONSTANTS = { topLevelVar: false };
 const BUILDS: Record<string, ViteUserConfig> = {
   production: {
     plugins: [react(), contentSecurityPolicy('index.html'), offline],
+    // As a file of its own, the disassembler need not be decoded from base64 while questions wait.
+    resolve: { alias: [{ find: /(?<=capstone\.wasm\?url)&inline$/, replacement: '' }] },
     worker: { format: 'es', rolldownOptions: { output: KEEP_CONSTANTS } },
     build: { chunkSizeWarningLimit: 5000, modulePreload: { polyfill: false } },
   },

@@ -1,4 +1,5 @@
 import { recycle, withRoom } from '../columns/arrays';
+import { gatherWeights } from '../columns/gather';
 import { TripleInterner } from '../columns/interner';
 import { BATCH_ROWS, scratchBytes, scratchWords } from '../columns/scratch';
 import type { Task } from '../io/task';
@@ -12,15 +13,15 @@ import { ExactSums, Tally } from './tally';
 const MANY_GROUPS = 2 ** 15;
 const SCRATCH = {
   batchIds: scratchWords(),
-  batchRows: scratchWords(),
   batchHas: scratchBytes(),
 };
 
-/** Rows grouped by the values of some expressions. */
+/** Ascending rows grouped by the values of some expressions. */
 export class Groups {
   readonly tally = new Tally(256);
   /** The row by which a group's key is printed. */
   private examples = new Uint32Array(256);
+  private exampleCount = 0;
   /** The sums of the periods, where the weights are not exactly those. */
   private periods?: ExactSums;
   private totalWeight = 0;
@@ -103,28 +104,14 @@ export class Groups {
   }
 
   private add({ weights, samples }: Recording, rows: Uint32Array, ids: Uint32Array): void {
-    const { batchIds, batchRows } = SCRATCH;
     this.tally.reserve(this.last.capacity);
     this.examples = withRoom(this.examples, this.last.capacity);
-    const { examples } = this;
-    const { samples: counts, weights: sums } = this.tally;
+    // Ids come in order of first appearance.
+    for (let i = 0; this.exampleCount < this.count; i++)
+      if (ids[i] === this.exampleCount) this.examples[this.exampleCount++] = rows[i];
     // Below this, the next batch of 32-bit periods cannot take a sum past 2^53.
-    if (weights !== samples.periodLow || this.totalWeight > 2 ** 52) this.periods ??= new ExactSums(sums);
-    batchIds.set(ids);
-    batchRows.set(rows);
-    const count = rows.length;
-    let total = 0;
-    // Neighbouring rows are often of one group, and are added at once.
-    for (let from = 0, to = 0; from < count; from = to) {
-      const id = batchIds[from];
-      let weight = 0;
-      for (; to < count && batchIds[to] === id; to++) weight += weights[batchRows[to]];
-      if (counts[id] === 0) examples[id] = batchRows[from];
-      counts[id] += to - from;
-      sums[id] += weight;
-      total += weight;
-    }
-    this.totalWeight += total;
+    if (weights !== samples.periodLow || this.totalWeight > 2 ** 52) this.periods ??= new ExactSums(this.tally.weights);
+    this.totalWeight += this.tally.addBatch(ids, gatherWeights(weights, rows), rows.length);
     if (this.periods)
       for (const [i, row] of rows.entries()) this.periods.add(ids[i], samples.periodLow[row], samples.periodHigh[row]);
   }

@@ -1,7 +1,8 @@
-import { scratchWords } from '../columns/scratch';
+import { isStretch } from '../columns/gather';
+import { BATCH_ROWS, scratchWords } from '../columns/scratch';
 import { popcount32 } from '../values/format';
 
-const SCRATCH = { batchRows: scratchWords(), batchTruths: scratchWords() };
+const SCRATCH = { batchRows: scratchWords(), batchTruths: scratchWords(), listed: new Uint32Array(BATCH_ROWS) };
 
 /** The bits of a word from `bit` up. */
 const fromBit = (bit: number): number => -1 << bit;
@@ -27,6 +28,13 @@ export class RowSet {
     return set;
   }
 
+  static of(recording: RowSet['recording'], rows: Uint32Array): RowSet {
+    const set = new RowSet(recording);
+    for (let i = 0; i < rows.length; i++) set.bits[rows[i] >> 5] |= 1 << rows[i];
+    set.listed = rows;
+    return set;
+  }
+
   /** Read it only once the set is whole. */
   get size(): number {
     this.counted ??= this.countBetween(0, this.recording.count);
@@ -35,8 +43,34 @@ export class RowSet {
 
   /** Ascending. Read it only once the set is whole. */
   get rows(): Uint32Array {
-    this.listed ??= this.size === this.recording.count ? this.recording.allRows : listOf(this.bits, this.size);
+    if (this.size === this.recording.count) return this.recording.allRows;
+    if (!this.listed) {
+      const rows = new Uint32Array(this.size);
+      let filled = 0;
+      this.forEachBatch((batch) => {
+        rows.set(batch, filled);
+        filled += batch.length;
+      });
+      this.listed = rows;
+    }
     return this.listed;
+  }
+
+  /** The rows in ascending batches, with no list of them all. A batch is only lent. */
+  forEachBatch(visit: (rows: Uint32Array) => void): void {
+    const { bits } = this;
+    const { listed } = SCRATCH;
+    let count = 0;
+    for (let word = 0; word < bits.length; word++) {
+      const first = 32 * word;
+      if (bits[word] === -1) for (let row = first; row < first + 32; row++) listed[count++] = row;
+      else
+        for (let left = bits[word]; left !== 0; left &= left - 1)
+          listed[count++] = first + 31 - Math.clz32(left & (0 - left));
+      if (count <= BATCH_ROWS - 32 && word < bits.length - 1) continue;
+      if (count > 0) visit(listed.subarray(0, count));
+      count = 0;
+    }
   }
 
   /** 1 or 0. */
@@ -52,13 +86,17 @@ export class RowSet {
     return count;
   }
 
-  /** Adds those of at most a batch of rows whose truth is 1. */
+  /** Adds those of at most a batch of ascending rows whose truth is 1. */
   addTrue(rows: Uint32Array, truths: Uint32Array): void {
     const { batchRows, batchTruths } = SCRATCH;
     const { bits } = this;
     const count = rows.length;
-    batchRows.set(rows);
     batchTruths.set(truths);
+    if (count === BATCH_ROWS && isStretch(rows) && rows[0] % 32 === 0) {
+      for (let from = 0, word = rows[0] >> 5; from < BATCH_ROWS; from += 32) bits[word++] = packTruths(from);
+      return;
+    }
+    batchRows.set(rows);
     let word = 0;
     let found = 0;
     for (let i = 0; i < count; i++) {
@@ -92,10 +130,10 @@ export class RowSet {
   }
 }
 
-function listOf(bits: Int32Array, size: number): Uint32Array {
-  const rows = new Uint32Array(size);
-  for (let word = 0, count = 0; word < bits.length; word++)
-    for (let left = bits[word]; left !== 0; left = left & (left - 1))
-      rows[count++] = 32 * word + 31 - Math.clz32(left & (0 - left));
-  return rows;
+function packTruths(from: number): number {
+  const { batchTruths: truths } = SCRATCH;
+  let word = 0;
+  for (let at = from + 28; at >= from; at -= 4)
+    word = (word << 4) | truths[at] | (truths[at + 1] << 1) | (truths[at + 2] << 2) | (truths[at + 3] << 3);
+  return word;
 }

@@ -32,12 +32,19 @@ export interface EventChoice {
   readonly isPart: boolean;
 }
 
-/** The selected rows of one event, ascending. */
-export interface Profile {
-  readonly rows: Uint32Array;
-  readonly choice?: EventChoice;
-  /** Selected rows of other events, which were left out. */
-  readonly leftOut: number;
+/** The selected rows of one event. */
+export class Profile {
+  constructor(
+    readonly set: RowSet,
+    readonly choice: EventChoice | undefined,
+    /** Selected rows of other events, which were left out. */
+    readonly leftOut: number,
+  ) {}
+
+  /** Ascending. */
+  get rows(): Uint32Array {
+    return this.set.rows;
+  }
 }
 
 function eventChoices(events: readonly PerfEvent[]): EventChoice[] {
@@ -68,7 +75,7 @@ export class Selector {
   private readonly byEvent = new Memo<RowSet>(2);
   private readonly byFilter = new Memo<RowSet>(4);
   private readonly byRange = new Memo<RowSet>(3);
-  private readonly profiles = new Memo<Profile>();
+  private readonly profiles = new Memo<Profile>(3);
   private readonly orders = new Memo<Uint32Array>(2);
   private readonly columns = new Memo<ValueColumn>();
 
@@ -100,18 +107,11 @@ export class Selector {
       const whole = this.choices.filter(({ isPart }) => !isPart);
       const chosen =
         this.choices.find(({ label }) => label === selection.event) ?? (whole.length === 1 ? whole[0] : undefined);
-      if (chosen) {
-        return {
-          get rows() {
-            return all.rows;
-          },
-          choice: chosen,
-          leftOut: 0,
-        };
-      }
+      if (chosen) return new Profile(all, chosen, 0);
       const parts = this.split(all.rows);
       const first = parts.find(({ choice }) => choice.measure === 'time') ?? parts[0];
-      return { ...(first ?? { rows: all.rows }), leftOut: all.size - (first?.rows.length ?? 0) };
+      const set = first ? RowSet.of(this.analysis.recording, first.rows) : all;
+      return new Profile(set, first?.choice, all.size - set.size);
     });
   }
 

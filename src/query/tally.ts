@@ -1,4 +1,7 @@
 import { heaviest, TWO_32, withRoom } from '../columns/arrays';
+import { scratchFloats, scratchWords } from '../columns/scratch';
+
+const SCRATCH = { batchIds: scratchWords(), batchWeights: scratchFloats() };
 
 /** How many samples, and the sum of their weights. */
 export interface Amount {
@@ -21,14 +24,23 @@ export class Tally {
     this.weights[id] += weight;
   }
 
-  /** Adds each row under its id in a column. */
-  addRows(rows: Uint32Array, ids: Uint32Array | Uint8Array, weightOf: Uint32Array | Float64Array): void {
+  /** Adds at most a batch of weights, each under its id. Returns their sum. */
+  addBatch(ids: Int32Array | Uint32Array, weightOf: Float64Array, count: number): number {
+    const { batchIds, batchWeights } = SCRATCH;
     const { samples, weights } = this;
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i];
-      samples[ids[row]]++;
-      weights[ids[row]] += weightOf[row];
+    batchIds.set(ids);
+    batchWeights.set(weightOf);
+    let total = 0;
+    // Neighbouring rows are often of one id, and are added at once.
+    for (let from = 0, to = 0; from < count; from = to) {
+      const id = batchIds[from];
+      let weight = 0;
+      for (; to < count && batchIds[to] === id; to++) weight += batchWeights[to];
+      samples[id] += to - from;
+      weights[id] += weight;
+      total += weight;
     }
+    return total;
   }
 
   reserve(size: number): void {

@@ -11,7 +11,7 @@ export interface SampleStacks {
   /** A new column of twice a row's stack, plus 1 where that is only the callers of the row's ip. */
   column(task: Task): Promise<Uint32Array>;
   /** The `END` of each row; undefined if all stacks are whole. */
-  readonly ends?: Uint8Array;
+  readonly ends?: Uint32Array;
 }
 
 export async function sampleStacks(
@@ -22,7 +22,7 @@ export async function sampleStacks(
 ): Promise<SampleStacks> {
   if (!unwinder.isNeeded) return { of: (row) => stacks.recorded(row), column: (own) => stacks.recordedColumn(own) };
   const ofRow = new Uint32Array(recording.count);
-  const ends = new Uint8Array(recording.count);
+  const ends = new Uint32Array(recording.count);
   let total = 0;
   for await (const group of recording.parts.store.groupsInAnyOrder(recording.allRows)) {
     for (let done = 0; done < group.rows.length; ) {

@@ -5,6 +5,7 @@ import type { Analysis } from '../analysis';
 import { prepare } from '../evaluate';
 import { compilerFor } from '../expression/compile';
 import { vocabulary } from '../expression/vocabulary';
+import type { Selection } from '../selection';
 import type { Order } from '../views/table';
 import { weigh } from '../views/weighing';
 import { writeColumnsAsText } from './columnsAsText';
@@ -42,8 +43,8 @@ async function flatten(analysis: Analysis, sources: readonly string[]): Promise<
   });
 }
 
-async function writeFolded(analysis: Analysis, rows: Uint32Array, sink: TextSink, task: Task): Promise<void> {
-  const { tree, self } = await weigh(analysis, rows, task);
+async function writeFolded(analysis: Analysis, selection: Selection, sink: TextSink, task: Task): Promise<void> {
+  const { tree, self } = await weigh(analysis, selection, task);
   // Functions of one name in different libraries fold into one line.
   const lines = new Map<string, number>();
   for (let node = 1; node < tree.count; node++) {
@@ -68,7 +69,7 @@ export async function exportSamples(
 ): Promise<void> {
   const sink = new TextSink(write);
   if (format === 'folded') {
-    await writeFolded(analysis, (await analysis.selector.profile(selection, task)).rows, sink, task);
+    await writeFolded(analysis, selection, sink, task);
     return sink.flush();
   }
   const sources = await flatten(analysis, columns ?? (format === 'jsonl' ? [] : everyColumn(analysis)));

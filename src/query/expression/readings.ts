@@ -1,8 +1,11 @@
+import { scratchBytes, scratchWords } from '../../columns/scratch';
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
 import { type FieldColumn, ScalarColumn, type WideColumn } from '../fieldColumns';
 import type { FieldPart } from '../registerFields';
 import type { Batch } from '../scan';
 import { makeNode, type Node, type Traits, type Values } from './node';
+
+const SCRATCH = { batchSlots: scratchWords(), lows: scratchWords(), highs: scratchWords(), present: scratchBytes() };
 
 function traitsOf(type: LaneType): Traits {
   const format = FLOAT_FORMATS[type];
@@ -46,16 +49,18 @@ function readScalars({ low, high, has }: Values, { rows, slots, firstSlot }: Bat
     has.set(column.has.subarray(firstSlot, firstSlot + rows.length));
     return;
   }
+  const { batchSlots, lows, highs, present } = SCRATCH;
   const { low: fromLow, high: fromHigh, has: fromHas } = column;
-  for (let i = 0; i < rows.length; i++) {
-    const slot = slots[i];
-    const lowWord = fromLow[slot];
-    const highWord = fromHigh[slot];
-    const isThere = fromHas[slot];
-    low[i] = lowWord;
-    high[i] = highWord;
-    has[i] = isThere;
+  const count = rows.length;
+  batchSlots.set(slots);
+  for (let i = 0; i < count; i++) {
+    lows[i] = fromLow[batchSlots[i]];
+    highs[i] = fromHigh[batchSlots[i]];
+    present[i] = fromHas[batchSlots[i]];
   }
+  low.set(lows);
+  high.set(highs);
+  has.set(present);
 }
 
 function readFloats(

@@ -1,4 +1,5 @@
-import { BATCH_ROWS, scratchBytes, scratchWords } from '../../columns/scratch';
+import { gatherWeights } from '../../columns/gather';
+import { BATCH_ROWS, scratchBytes, scratchFloats, scratchWords } from '../../columns/scratch';
 import { asOperand, hex, joinWords, splitWords } from '../../values/format';
 import type { ValueColumn } from '../evaluate';
 import type { Amount, Tally } from '../tally';
@@ -83,13 +84,15 @@ function logClass(low: number, high: number, signMask: number): number {
 
 /** A log scale has a bin for each bit length of either sign. */
 const MOST_BINS = 130;
+/** Neighbouring rows go to different copies of a bin, so that no sum waits for the one before. */
+const WAYS = 4;
 const SCRATCH = {
   lows: scratchWords(),
   highs: scratchWords(),
   present: scratchBytes(),
-  batchRows: scratchWords(),
-  binCounts: new Int32Array(MOST_BINS),
-  binWeights: new Float64Array(MOST_BINS),
+  batchWeights: scratchFloats(),
+  binCounts: new Int32Array(WAYS * MOST_BINS),
+  binWeights: new Float64Array(WAYS * MOST_BINS),
 };
 
 function placeByLog(count: number, signMask: number, first: number): void {
@@ -104,12 +107,13 @@ function placeByShift(count: number, by: number, first: number): void {
   else for (let i = 0; i < count; i++) lows[i] = (((lows[i] >>> by) | ((highs[i] << 1) << (31 - by))) - first) & 63;
 }
 
-function countPlaced(count: number, weights: Uint32Array | Float64Array): void {
-  const { lows, present, batchRows, binCounts, binWeights } = SCRATCH;
+function countPlaced(count: number): void {
+  const { lows, present, batchWeights, binCounts, binWeights } = SCRATCH;
   for (let i = 0; i < count; i++) {
     if (present[i] === 0) continue;
-    binCounts[lows[i]]++;
-    binWeights[lows[i]] += weights[batchRows[i]];
+    const at = (lows[i] << 2) | (i & 3);
+    binCounts[at] = (binCounts[at] + 1) | 0;
+    binWeights[at] += batchWeights[i];
   }
 }
 
@@ -123,19 +127,19 @@ export function addToBins(
   tally: Tally,
   counts: Uint32Array,
 ): void {
-  const { lows, highs, present, batchRows, binCounts, binWeights } = SCRATCH;
+  const { lows, highs, present, batchWeights, binCounts, binWeights } = SCRATCH;
   for (let from = start; from < end; from += BATCH_ROWS) {
     const to = Math.min(end, from + BATCH_ROWS);
     lows.set(column.low.subarray(from, to));
     highs.set(column.high.subarray(from, to));
     present.set(column.has.subarray(from, to));
-    batchRows.set(rows.subarray(from, to));
+    batchWeights.set(gatherWeights(weights, rows.subarray(from, to)));
     bins.place(to - from);
-    countPlaced(to - from, weights);
+    countPlaced(to - from);
   }
-  for (let bin = 0; bin < bins.count; bin++) {
-    tally.add(bin, binWeights[bin], binCounts[bin]);
-    counts[bin] += binCounts[bin];
+  for (let at = 0; at < WAYS * bins.count; at++) {
+    tally.add(at >> 2, binWeights[at], binCounts[at]);
+    counts[at >> 2] += binCounts[at];
   }
   binCounts.fill(0);
   binWeights.fill(0);

@@ -80,7 +80,7 @@ export async function flame(
   task: Task,
 ): Promise<Flame> {
   const { names } = analysis;
-  const weighed = await weigh(analysis, (await analysis.selector.profile(selection, task)).rows, task);
+  const weighed = await weigh(analysis, selection, task);
   const { tree, self, total, ends } = weighed;
   const matches = memoized(
     (label) => search !== '' && names.labels.strings[label].toLowerCase().includes(search.toLowerCase()),

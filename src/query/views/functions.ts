@@ -40,9 +40,9 @@ export async function functionList(
   task: Task,
 ): Promise<FunctionList> {
   const { names } = analysis;
-  const { rows } = await analysis.selector.profile(selection, task);
   const matches = (text: string): boolean => text.toLowerCase().includes(search.toLowerCase());
   if (by === 'tid' || by === 'code') {
+    const { rows } = await analysis.selector.profile(selection, task);
     const groups = await Groups.of(analysis, rows, by === 'tid' ? ['comm', 'tid'] : ['code', 'dso'], task);
     const ids = groups.tally.top(search ? 50_000 : limit);
     const all = (await groups.keys(ids)).map(([first, second], i) => ({
@@ -58,7 +58,7 @@ export async function functionList(
       whole: groups.tally.total(),
     };
   }
-  const weighed = await weigh(analysis, rows, task);
+  const weighed = await weigh(analysis, selection, task);
   const { tree } = weighed;
   const isFunction = by === 'func';
   const { self, total } = isFunction
@@ -106,7 +106,7 @@ export async function relatives(
   { selection, label }: { selection: Selection; label: string },
   task: Task,
 ): Promise<Relatives> {
-  const { tree, self, total } = await weigh(analysis, (await analysis.selector.profile(selection, task)).rows, task);
+  const { tree, self, total } = await weigh(analysis, selection, task);
   const { strings } = analysis.names.labels;
   const wanted = strings.indexOf(label);
   const [callers, callees] = [new Tally(strings.length), new Tally(strings.length)];

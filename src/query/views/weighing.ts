@@ -1,7 +1,10 @@
+import { gatherWeights, gatherWords } from '../../columns/gather';
 import type { Task } from '../../io/task';
 import { STACK_ENDS } from '../../symbols/unwind/frameState';
 import type { Analysis } from '../analysis';
 import { type CallTree, ROOT } from '../callTree';
+import type { RowSet } from '../rowSet';
+import type { Selection } from '../selection';
 import { Tally } from '../tally';
 
 /** A call tree with the amounts of some rows. */
@@ -16,15 +19,19 @@ export interface WeighedTree {
   readonly nextSibling: Uint32Array;
 }
 
-const weighed = new WeakMap<Uint32Array, WeighedTree>();
+const weighed = new WeakMap<RowSet, WeighedTree>();
 
-export async function weigh(analysis: Analysis, rows: Uint32Array, task: Task): Promise<WeighedTree> {
+export async function weigh(analysis: Analysis, selection: Selection, task: Task): Promise<WeighedTree> {
+  const { set } = await analysis.selector.profile(selection, task);
   const tree = await analysis.callTree(task);
-  const known = weighed.get(rows);
+  const known = weighed.get(set);
   if (known?.tree === tree) return known;
   const [self, total, ends] = [new Tally(tree.count), new Tally(tree.count), new Tally(STACK_ENDS.length)];
-  self.addRows(rows, tree.nodeOfRow, analysis.recording.weights);
-  if (tree.stacks.ends) ends.addRows(rows, tree.stacks.ends, analysis.recording.weights);
+  set.forEachBatch((rows) => {
+    const weights = gatherWeights(analysis.recording.weights, rows);
+    self.addBatch(gatherWords(tree.nodeOfRow, rows), weights, rows.length);
+    if (tree.stacks.ends) ends.addBatch(gatherWords(tree.stacks.ends, rows), weights, rows.length);
+  });
   const [firstChild, nextSibling] = [new Uint32Array(tree.count), new Uint32Array(tree.count)];
   for (let node = tree.count - 1; node > ROOT; node--) {
     total.add(node, self.weights[node], self.samples[node]);
@@ -35,7 +42,7 @@ export async function weigh(analysis: Analysis, rows: Uint32Array, task: Task): 
     firstChild[parent] = node;
   }
   const result = { tree, self, total, ends, firstChild, nextSibling };
-  weighed.set(rows, result);
+  weighed.set(set, result);
   return result;
 }
 

@@ -1,3 +1,4 @@
+import { nice } from 'd3-array';
 import { type ReactNode, useState } from 'react';
 import type { Bar } from '../../query/registers/histogram';
 import { formatCount, formatShare, plural } from '../../values/format';
@@ -49,8 +50,14 @@ export function ColumnChart({
   const read = (bar: Bar): string =>
     `${unit}${bar.label}: ${formatShare(bar.weight, whole)}, ${plural(bar.samples, 'sample')}`;
   if (!tallest) return null;
+  const topShare = isAbsolute ? 1 : nice(0, tallest.weight / whole || 1, 5)[1];
   return (
     <div className="column-chart">
+      <div className="column-scale mono dim" aria-hidden="true">
+        {[topShare, topShare / 2, 0].map((share) => (
+          <small key={share}>{Number((100 * share).toPrecision(3))}%</small>
+        ))}
+      </div>
       <div className="columns" data-roving>
         {[...bars.entries()].map(([i, bar]) => (
           <button
@@ -63,12 +70,8 @@ export function ColumnChart({
             onPointerLeave={() => setPointed(undefined)}
             onFocus={() => setPointed(i)}
           >
-            <span className="track">
-              {bar.weight > 0 && (
-                <i style={{ height: `${(100 * bar.weight) / (isAbsolute ? whole : tallest.weight)}%` }} />
-              )}
-            </span>
-            <small className="mono dim">{axis?.(bar, i)}</small>
+            {bar.weight > 0 && <i style={{ height: `${(100 * bar.weight) / (topShare * whole)}%` }} />}
+            {axis?.(bar, i) && <small className="mono dim">{axis(bar, i)}</small>}
           </button>
         ))}
       </div>

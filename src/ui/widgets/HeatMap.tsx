@@ -23,33 +23,46 @@ interface Props {
 
 const LABELS_SHOWN = 8;
 
+/** The plain cells are the pixels of one small image, since thousands of rectangles take several frames. */
+function drawCells(
+  { context, width, height, color }: Brush,
+  columns: number,
+  rows: number,
+  cellAt: Props['cellAt'],
+): void {
+  const [cellWidth, cellHeight] = [width / columns, height / rows];
+  const image = new ImageData(columns, rows);
+  const alerts = { alarm: new Path2D(), 'caution-fill': new Path2D() };
+  for (let column = 0; column < columns; column++) {
+    const [left, right] = [Math.round(column * cellWidth), Math.round((column + 1) * cellWidth)];
+    for (let row = 0; row < rows; row++) {
+      const cell = cellAt(column, row);
+      if (cell?.alert === 'alarm') alerts.alarm.rect(left, row * cellHeight, right - left - 1, cellHeight);
+      else if (cell?.alert) alerts['caution-fill'].rect(left, (row + 0.25) * cellHeight, right - left, cellHeight / 2);
+      else if (cell) image.data[4 * (row * columns + column) + 3] = 255 * (0.12 + 0.78 * cell.strength);
+    }
+  }
+  const pixels = new OffscreenCanvas(columns, rows);
+  const small = pixels.getContext('2d') as OffscreenCanvasRenderingContext2D;
+  small.putImageData(image, 0, 0);
+  small.globalCompositeOperation = 'source-in';
+  small.fillStyle = color('accent');
+  small.fillRect(0, 0, columns, rows);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(pixels, 0, 0, width, height);
+  for (const [name, path] of Object.entries(alerts)) {
+    context.fillStyle = color(name);
+    context.fill(path);
+  }
+  if (cellHeight > 5)
+    for (let row = 1; row <= rows; row++) context.clearRect(0, Math.round(row * cellHeight) - 1, width, 1);
+}
+
 /** Rows against time. The keyboard reaches the same filters through the chart or table beside it. */
 export function HeatMap({ label, span, columns, rowLabels, cellAt, describe, onPick, legend }: Props): ReactNode {
   const rows = rowLabels.length;
   const [pointed, setPointed] = useState<[number, number]>();
-  const draw = useCallback(
-    ({ context, width, height, color }: Brush) => {
-      const colors = { accent: color('accent'), alarm: color('alarm'), caution: color('caution-fill') };
-      const [cellWidth, cellHeight] = [width / columns, height / rows];
-      for (let column = 0; column < columns; column++) {
-        const [left, right] = [Math.round(column * cellWidth), Math.round((column + 1) * cellWidth)];
-        for (let row = 0; row < rows; row++) {
-          const cell = cellAt(column, row);
-          if (!cell) continue;
-          const inset = cell.alert === 'caution' ? cellHeight / 4 : 0;
-          context.globalAlpha = cell.alert ? 1 : 0.12 + 0.78 * cell.strength;
-          context.fillStyle = colors[cell.alert ?? 'accent'];
-          context.fillRect(
-            left,
-            row * cellHeight + inset,
-            right - left - (cell.alert === 'alarm' ? 1 : 0),
-            cellHeight - 2 * inset - (cellHeight > 5 ? 1 : 0),
-          );
-        }
-      }
-    },
-    [cellAt, columns, rows],
-  );
+  const draw = useCallback((brush: Brush) => drawCells(brush, columns, rows, cellAt), [cellAt, columns, rows]);
   const cellOf = (event: Parameters<typeof placeIn>[0]): [number, number] => [
     Math.floor(placeIn(event)[0] * columns),
     Math.floor(placeIn(event)[1] * rows),

@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
 import { useIsDark } from '../state/theme';
 
 export interface Size {
@@ -38,7 +38,8 @@ const colors = new Map<string, string>();
 export function useCanvas(draw: (brush: Brush) => void): RefObject<HTMLCanvasElement | null> {
   const ref = useRef<HTMLCanvasElement>(null);
   const [size, isDark] = [useSize(ref), useIsDark()];
-  useEffect(() => {
+  // Before the paint, so that it is in the same frame as the rest of its view.
+  useLayoutEffect(() => {
     const canvas = ref.current as HTMLCanvasElement;
     const context = canvas.getContext('2d') as CanvasRenderingContext2D;
     canvas.width = size.width * devicePixelRatio;
