@@ -16,7 +16,9 @@ export class Problems {
   private readonly byMessage = new Map<string, Problem>();
 
   get all(): Problem[] {
-    return [...this.byMessage.values()].sort((a, b) => b.severity.localeCompare(a.severity));
+    return [...this.byMessage.values()].sort(
+      (a, b) => Number(b.severity === 'warning') - Number(a.severity === 'warning'),
+    );
   }
 
   warn(message: string, offset?: number): void {

@@ -1,13 +1,13 @@
 import { abiOf } from '../arch';
 import type { Abi, Architecture } from '../arch/types';
-import { getOrCreate, TWO_32 } from '../columns/arrays';
+import { getOrCreate, withRoom } from '../columns/arrays';
 import { ABI_32 } from '../format/dumpCursor';
 import { MODE } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
 import { addressInImage, type Image } from '../symbols/image';
 import type { Library, Mapping } from '../symbols/library';
 import { loadRules, type RuleFinder } from '../symbols/unwind/callFrameTable';
-import { type FrameRule, SAVED, Step } from '../symbols/unwind/frameRule';
+import { type FrameRule, SAVED } from '../symbols/unwind/frameRule';
 import { END, FrameState, STEPPED } from '../symbols/unwind/frameState';
 import { splitWords } from '../values/format';
 import type { PerfEvent } from './events';
@@ -17,6 +17,7 @@ import type { Recording } from './recording';
 import { EMPTY_STACK, type Stacks } from './stacks';
 
 const MAX_FRAMES = 1024;
+const FRAMES = new Uint32Array(MAX_FRAMES);
 
 export function hasStackCopies({ events }: Recording): boolean {
   return events.some(({ attr, shapes }) => attr.fields.has('STACK_USER') && shapes.user.abis > 1);
@@ -28,17 +29,17 @@ export interface Unwound {
   readonly end: number;
 }
 
-/** What there is to unwind a location with: a step, or the `END` that holds if the frame pointer fails too. */
-type Guide = Step | typeof END.binaryMissing | typeof END.noRule;
+/** What there is to unwind a location with: a rule, or the `END` that holds if the frame pointer fails too. */
+type Guide = FrameRule | typeof END.binaryMissing | typeof END.noRule;
 
 /** Recovers user stacks from the registers and stack copies of a `--call-graph dwarf` recording. */
 export class Unwinder {
-  private readonly steps = new Map<FrameRule, Step>();
   private readonly finders = new Map<Library, RuleFinder | undefined>();
   private readonly guides: (Guide | undefined)[] = [];
   private readonly abi?: Abi;
   private readonly states: (FrameState | undefined)[];
-  private readonly frames = new Uint32Array(MAX_FRAMES);
+  /** As `states`, then by location: the plan of its rule, or 0. */
+  private readonly plans = [new Int32Array(), new Int32Array()];
 
   constructor(
     private readonly recording: Recording,
@@ -61,45 +62,61 @@ export class Unwinder {
 
   /** The whole stack of a located sample, or the library that must be loaded before asking again. */
   unwind(row: number, cursor: SampleCursor, onFrame?: (state: FrameState) => void): Unwound | Library {
-    const { recording, locations, stacks, frames } = this;
+    const { recording, locations, stacks } = this;
+    const frames = FRAMES;
     const recorded = stacks.recorded(row);
     if (cursor.stackAt < 0 || cursor.user.abi === 0) return this.mend(row, recorded, cursor);
-    const state = this.states[cursor.user.abi & ABI_32];
+    const is32Bit = cursor.user.abi & ABI_32;
+    const state = this.states[is32Bit];
     const spot = recording.samples.spot[row];
     const space = spaceOf(recording.spots.pid(spot), MODE.user, recording.spots.mode(spot) === MODE.kernel);
     const moment = recording.moment(row);
     if (!state?.start(cursor)) return { stack: recorded, end: END.unsupported };
-    const { guides } = this;
+    let plans = this.plans[is32Bit];
     let depth = 0;
     let end = STEPPED;
     let guessFailure = STEPPED;
     while (end === STEPPED) {
-      const address = state.codeAddress;
-      const location = locations.at(space, address | 0, (address / TWO_32) | 0, moment);
-      let guide = location < guides.length ? guides[location] : undefined;
-      if (typeof guide !== 'object') {
+      const location = locations.at(space, state.codeLow, state.codeHigh, moment);
+      let plan = location < plans.length ? plans[location] : 0;
+      if (plan === 0) {
         const mapping = locations.mapping(location);
         if (depth > 0 && !mapping?.isExecutable) {
           end = guessFailure === STEPPED ? END.noRule : guessFailure;
           break;
         }
-        if (guide === undefined && mapping && !this.finders.has(mapping.library)) return mapping.library;
-        guide ??= this.guideFor(location);
+        if (mapping && !this.finders.has(mapping.library)) return mapping.library;
+        plan = this.planFor(location, is32Bit);
+        plans = this.plans[is32Bit];
       }
       frames[depth++] = location;
-      onFrame?.(state);
-      if (typeof guide === 'object') {
-        end = state.step(guide);
+      if (onFrame !== undefined) onFrame(state);
+      if (plan > 0) {
+        end = state.step(plan);
       } else {
-        guessFailure = guide;
-        const isTrampoline =
-          depth > 1 && state.hasSignalFrame && locations.mapping(location)?.library.path === '[vdso]';
-        if ((isTrampoline ? state.stepOutOfSignal() : state.stepByFramePointer()) !== STEPPED) end = guide;
+        guessFailure = -plan;
+        if (!this.guess(state, depth > 1 ? location : -1)) end = guessFailure;
       }
       if (depth === MAX_FRAMES) end = END.copyTooShort;
     }
     const stack = stacks.of(frames, depth);
     return { stack: recorded === EMPTY_STACK ? stack : this.withKernelFrames(stack, recorded), end };
+  }
+
+  /** The plan of a location's rule, or minus the `END` that holds if a guess fails too. */
+  private planFor(location: number, is32Bit: number): number {
+    const guide = this.guideAt(location);
+    if (typeof guide !== 'object') return -guide;
+    this.plans[is32Bit] = withRoom(this.plans[is32Bit], location + 1);
+    this.plans[is32Bit][location] = (this.states[is32Bit] as FrameState).plans.of(guide);
+    return this.plans[is32Bit][location];
+  }
+
+  /** Steps without a rule. `caller` is the frame's location, or -1 for the innermost frame. */
+  private guess(state: FrameState, caller: number): boolean {
+    const isTrampoline =
+      caller >= 0 && state.hasSignalFrame && this.locations.mapping(caller)?.library.path === '[vdso]';
+    return (isTrampoline ? state.stepOutOfSignal() : state.stepByFramePointer()) === STEPPED;
   }
 
   /** Whether any stack differs from the recorded chain, and so needs `unwind`. */
@@ -124,9 +141,8 @@ export class Unwinder {
     const leaf = stacks.location(user);
     const { library } = locations.mapping(leaf) as Mapping;
     if (!this.finders.has(library)) return library;
-    const guide = this.guides[leaf] ?? this.guideFor(leaf);
-    if (typeof guide !== 'object') return { stack: recorded, end: END.complete };
-    const { rule } = guide;
+    const rule = this.guideAt(leaf);
+    if (typeof rule !== 'object') return { stack: recorded, end: END.complete };
     const isLinkLive = !rule.saved.some(
       ({ register, how }) => register === rule.returnRegister && how !== SAVED.inRegister,
     );
@@ -173,7 +189,7 @@ export class Unwinder {
     for (const [location, guide] of this.guides.entries()) {
       if (typeof guide !== 'object') continue;
       const { library } = this.locations.mapping(location) as Mapping;
-      getOrCreate(used, library, () => new Map()).set(this.imageAddress(location), guide.rule);
+      getOrCreate(used, library, () => new Map()).set(this.imageAddress(location), guide);
     }
     return used;
   }
@@ -184,16 +200,14 @@ export class Unwinder {
     return Number(addressInImage(image, mapping, this.locations.address(location)));
   }
 
-  private guideFor(location: number): Guide {
+  private guideAt(location: number): Guide {
+    const known = location < this.guides.length ? this.guides[location] : undefined;
+    if (known !== undefined) return known;
     const mapping = this.locations.mapping(location);
     const findRule = mapping && this.finders.get(mapping.library);
     const rule = mapping?.isExecutable ? findRule?.(this.imageAddress(location)) : undefined;
     const isBinaryMissing = !findRule && mapping?.library.kind === 'file';
-    const guide = rule
-      ? getOrCreate(this.steps, rule, () => new Step(rule))
-      : isBinaryMissing
-        ? END.binaryMissing
-        : END.noRule;
+    const guide = rule ?? (isBinaryMissing ? END.binaryMissing : END.noRule);
     // Filled in order, so that the array stays dense.
     while (this.guides.length < location) this.guides.push(undefined);
     this.guides[location] = guide;

@@ -37,12 +37,7 @@ class SavedSet {
     const number = register + 256 * how + 2048 * value;
     const key = expression ? `${number} ${expression}` : number;
     this.changes ??= new Map();
-    let next = this.changes.get(key);
-    if (!next) {
-      next = new SavedSet(this, { register, how, value, expression });
-      this.changes.set(key, next);
-    }
-    return next;
+    return getOrCreate(this.changes, key, () => new SavedSet(this, { register, how, value, expression }));
   }
 
   list(): SavedRegister[] {

@@ -28,23 +28,3 @@ export interface FrameRule {
 
 /** Higher DWARF numbers are of no register that a sample holds. */
 export const MAX_REGISTER = 255;
-
-/** A rule laid out for the unwinder's inner loop. */
-export class Step {
-  readonly cfaRegister: number;
-  readonly returnRegister: number;
-  /** Pairs of a register and its offset from the canonical frame address, which is how nearly all are saved. */
-  readonly slots: Int32Array;
-  readonly others: readonly SavedRegister[];
-
-  constructor(readonly rule: FrameRule) {
-    const within = (register: number): number =>
-      register >= 0 && register < MAX_REGISTER ? register | 0 : MAX_REGISTER;
-    const saved = rule.saved.filter(({ register }) => within(register) < MAX_REGISTER).slice(0, MAX_REGISTER);
-    const isSlot = ({ how, value }: SavedRegister): boolean => how === SAVED.atOffset && Math.abs(value) < 2 ** 28;
-    this.cfaRegister = within(rule.cfaRegister);
-    this.returnRegister = within(rule.returnRegister);
-    this.slots = Int32Array.from(saved.filter(isSlot).flatMap(({ register, value }) => [register, value]));
-    this.others = saved.filter((each) => !isSlot(each));
-  }
-}

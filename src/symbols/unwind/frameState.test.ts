@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { architectureNamed } from '../../arch';
-import { SAVED, Step } from './frameRule';
+import { SAVED } from './frameRule';
 import { END, FrameState, STEPPED } from './frameState';
 
 const [DWARF_SP, DWARF_RETURN] = [7, 16];
 const saved = (register: number, value: number) => ({ register, how: SAVED.atOffset, value });
-const step = (isSignalFrame: boolean, ...slots) =>
-  new Step({ cfaRegister: DWARF_SP, cfaOffset: 16, returnRegister: DWARF_RETURN, isSignalFrame, saved: slots });
 
 test('a signal handler on a stack of its own ends the stack, and leaves the next sample alone', () => {
   const { abi64 } = architectureNamed('x86_64');
@@ -20,9 +18,11 @@ test('a signal handler on a stack of its own ends the stack, and leaves the next
     stackLength: 16,
   };
   const state = new FrameState(abi64, abi64.unwind, true);
+  const step = (isSignalFrame: boolean, ...slots) =>
+    state.plans.of({ cfaRegister: DWARF_SP, cfaOffset: 16, returnRegister: DWARF_RETURN, isSignalFrame, saved: slots });
   state.start(cursor);
   expect(state.step(step(true, saved(DWARF_SP, -16), saved(DWARF_RETURN, -8)))).toBe(STEPPED);
-  expect(state.codeAddress).toBe(0x402000);
+  expect([state.codeHigh, state.codeLow]).toEqual([0, 0x402000]);
   expect(state.step(step(false, saved(DWARF_RETURN, -8)))).toBe(END.copyTooShort);
   expect(state.start(cursor)).toBe(true);
 });

@@ -4,7 +4,8 @@ import { prefetch } from '../../columns/prefetch';
 import type { SampleCursor } from '../../format/sampleCursor';
 import { Reader } from '../../io/reader';
 import { evaluateExpression, type Machine } from './dwarfExpression';
-import { MAX_REGISTER, SAVED, type Step } from './frameRule';
+import { FramePlans, type Intricate, NO_BIT, PLAN, SLOT_BITS } from './framePlans';
+import { MAX_REGISTER, SAVED } from './frameRule';
 
 /** Why unwinding stopped. Only the first is a whole stack. */
 export const STACK_ENDS = [
@@ -20,10 +21,9 @@ export const STEPPED = -1;
 const UNKNOWN = -1;
 const COMPUTED = -2;
 const OUTSIDE_COPY = -3;
-/** The slot after the 64 mask bits takes the registers that a sample cannot hold. */
-const NO_BIT = 64;
 /** Farther from the stack copy than any slot of a frame reaches. */
 const FAR = 1 << 29;
+const SLOT_MASK = (1 << SLOT_BITS) - 1;
 
 /** One stack is unwound at a time, so all share these: V8 reaches a constant array fastest. */
 const PLACES = new Int32Array(NO_BIT + 1);
@@ -36,19 +36,20 @@ const VALUES = new Float64Array(NO_BIT + 1);
  */
 export class FrameState implements Machine {
   readonly wordBytes: number;
-  private pc = 0;
-  private sp = 0;
-  /** 1 where `pc` is a return address, and 0 where the frame was interrupted. */
-  private pastCall = 0;
+  readonly plans: FramePlans;
+  /** Signed words of an address within the frame's current instruction. A return address can lie past its function. */
+  codeLow = 0;
+  codeHigh = 0;
+  private pc = Number.NaN;
+  private sp = Number.NaN;
   private readonly nextPlaces = new Int32Array(MAX_REGISTER);
   private readonly nextComputed = new Float64Array(MAX_REGISTER);
-  private readonly bitOf = new Uint8Array(MAX_REGISTER + 1).fill(NO_BIT);
   private readonly spBit: number;
   private readonly pcBit: number;
   private readonly cfaBias: number;
   private readonly highMask: number;
   private cursor!: SampleCursor;
-  private stackBase = 0;
+  private stackBase = Number.NaN;
 
   constructor(
     readonly abi: Abi,
@@ -58,13 +59,8 @@ export class FrameState implements Machine {
     this.wordBytes = abi.wordBytes;
     ({ sp: this.spBit, pc: this.pcBit } = abi.roles);
     this.cfaBias = table.cfaBias ?? 0;
-    this.highMask = 2 ** ((table.addressBits ?? 63) - 32) - 1;
-    for (const [dwarfNumber, bit] of Object.entries(table.bits)) this.bitOf[Number(dwarfNumber)] = bit;
-  }
-
-  /** An address within the frame's current instruction. A return address can lie past the end of the function. */
-  get codeAddress(): number {
-    return this.pc - this.pastCall;
+    this.highMask = (2 ** ((table.addressBits ?? 63) - 32) - 1) | 0;
+    this.plans = new FramePlans(table.bits);
   }
 
   get hasSignalFrame(): boolean {
@@ -76,15 +72,15 @@ export class FrameState implements Machine {
     const { bits, valuesAt } = cursor.user;
     const narrowing = this.wordBytes === 4 ? cursor.lowHalf : 0;
     this.cursor = cursor;
-    PLACES.fill(UNKNOWN);
-    for (let i = 0; i < bits.length; i++) PLACES[bits[i]] = valuesAt + 8 * i + narrowing;
+    const places = PLACES;
+    for (let bit = 0; bit <= NO_BIT; bit++) places[bit] = UNKNOWN;
+    for (let i = 0; i < bits.length; i++) places[bits[i]] = valuesAt + 8 * i + narrowing;
     // Most of a copy is of no use, and this stack is likely as deep as the last.
     const depth = Math.max(0, Math.min(cursor.stackLength, this.sp - this.stackBase)) | 0;
     prefetch(cursor.view, cursor.stackAt, cursor.stackAt + depth);
-    this.pc = this.number(this.pcBit, -1);
+    this.moveTo(this.number(this.pcBit, -1), 0);
     this.sp = this.number(this.spBit, -1);
     this.stackBase = this.sp;
-    this.pastCall = 0;
     return this.pc >= 0 && this.sp >= 0;
   }
 
@@ -97,7 +93,7 @@ export class FrameState implements Machine {
   }
 
   register(dwarfNumber: number): bigint | undefined {
-    return this.exact(this.bitOf[dwarfNumber]);
+    return this.exact(this.plans.bitOf(dwarfNumber));
   }
 
   memory(address: bigint, bytes: number): bigint | undefined {
@@ -108,32 +104,57 @@ export class FrameState implements Machine {
   }
 
   /** Moves to the caller. Returns `STEPPED`, or the `END` that stops it. */
-  step(step: Step): number {
-    const { bitOf, spBit } = this;
-    const { rule, slots, others } = step;
-    const cfaBit = bitOf[step.cfaRegister];
-    const cfa = rule.cfaExpression
-      ? this.evaluate(rule.cfaExpression, [])
-      : (cfaBit === spBit ? this.sp : this.number(cfaBit, -1)) + rule.cfaOffset;
-    if (!(cfa >= 0)) return rule.cfaExpression || PLACES[cfaBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
-    if (others.length > 0 && !this.recover(step, cfa)) return END.complete;
-    PLACES[spBit] = COMPUTED;
-    VALUES[spBit] = cfa - this.cfaBias;
-    const { stackAt, stackLength } = this.cursor;
-    const cfaOffset = Math.max(-FAR, Math.min(FAR, cfa - this.stackBase)) | 0;
-    for (let i = 0; i < slots.length; i += 2) {
-      const offset = cfaOffset + slots[i + 1];
-      if (offset >= 0)
-        PLACES[bitOf[slots[i]]] = offset + this.wordBytes <= stackLength ? stackAt + offset : OUTSIDE_COPY;
-      else if (!this.isInCopy) PLACES[bitOf[slots[i]]] = OUTSIDE_COPY;
-    }
+  step(plan: number): number {
+    const { words } = this.plans;
+    if (words[plan + PLAN.intricate] >= 0) return this.stepIntricately(plan);
+    const cfaBit = words[plan + PLAN.cfaBit];
+    const cfa = (cfaBit === this.spBit ? this.sp : this.number(cfaBit, -1)) + words[plan + PLAN.cfaOffset];
+    if (!(cfa >= 0)) return this.endFor(cfaBit);
+    this.set(this.spBit, cfa - this.cfaBias);
+    this.restoreSlots(words, plan, this.offsetInCopy(cfa));
+    return this.arrive(words[plan + PLAN.returnBit], 1);
+  }
+
+  private stepIntricately(plan: number): number {
+    const { words, intricate } = this.plans;
+    const parts = intricate[words[plan + PLAN.intricate]];
+    const { rule, others } = parts;
+    const cfaBit = words[plan + PLAN.cfaBit];
+    const cfa = rule.cfaExpression ? this.evaluate(rule.cfaExpression, []) : this.number(cfaBit, -1) + rule.cfaOffset;
+    if (!(cfa >= 0)) return rule.cfaExpression ? END.copyTooShort : this.endFor(cfaBit);
+    if (!this.recover(parts, cfa)) return END.complete;
+    this.set(this.spBit, cfa - this.cfaBias);
+    this.restoreSlots(words, plan, this.offsetInCopy(cfa));
     for (let i = 0; i < others.length; i++) {
       if (this.nextPlaces[i] === OUTSIDE_COPY && this.nextComputed[i] < this.stackBase && this.isInCopy) continue;
-      PLACES[bitOf[others[i].register]] = this.nextPlaces[i];
-      VALUES[bitOf[others[i].register]] = this.nextComputed[i];
+      const bit = this.plans.bitOf(others[i].register);
+      PLACES[bit] = this.nextPlaces[i];
+      VALUES[bit] = this.nextComputed[i];
     }
     PLACES[NO_BIT] = UNKNOWN;
-    return this.arrive(bitOf[step.returnRegister], rule.isSignalFrame === true ? 0 : 1);
+    return this.arrive(words[plan + PLAN.returnBit], rule.isSignalFrame ? 0 : 1);
+  }
+
+  private offsetInCopy(address: number): number {
+    const offset = address - this.stackBase;
+    return offset > FAR ? FAR : offset < -FAR ? -FAR : offset | 0;
+  }
+
+  private restoreSlots(words: Int32Array, plan: number, cfaOffset: number): void {
+    const places = PLACES;
+    const { stackAt, stackLength } = this.cursor;
+    const last = stackLength - this.wordBytes;
+    for (let at = plan + PLAN.head, end = words[plan + PLAN.end]; at < end; at++) {
+      const slot = words[at];
+      const offset = cfaOffset + (slot >> SLOT_BITS);
+      if (offset >= 0 && offset <= last) places[slot & SLOT_MASK] = stackAt + offset;
+      else if (offset >= 0 || !this.isInCopy) places[slot & SLOT_MASK] = OUTSIDE_COPY;
+    }
+  }
+
+  /** Why unwinding ends where a register that it needs is not known. */
+  private endFor(bit: number): number {
+    return PLACES[bit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
   }
 
   /**
@@ -145,7 +166,7 @@ export class FrameState implements Machine {
   }
 
   /** Works out the registers that depend on others, before any changes. False in the outermost frame. */
-  private recover({ others, returnRegister }: Step, cfa: number): boolean {
+  private recover({ others, rule: { returnRegister } }: Intricate, cfa: number): boolean {
     const { nextPlaces, nextComputed } = this;
     for (let i = 0; i < others.length; i++) {
       const { register, how, value, expression } = others[i];
@@ -153,7 +174,7 @@ export class FrameState implements Machine {
         if (register === returnRegister) return false;
         nextPlaces[i] = UNKNOWN;
       } else if (how === SAVED.inRegister) {
-        const bit = this.bitOf[value] ?? NO_BIT;
+        const bit = this.plans.bitOf(value);
         nextPlaces[i] = PLACES[bit];
         nextComputed[i] = VALUES[bit];
       } else {
@@ -194,15 +215,21 @@ export class FrameState implements Machine {
 
   private arrive(returnBit: number, pastCall: number): number {
     const pc = this.number(returnBit, this.highMask);
-    if (!(pc >= 0)) return PLACES[returnBit] === OUTSIDE_COPY ? END.copyTooShort : END.noRule;
+    if (!(pc >= 0)) return this.endFor(returnBit);
     if (pc === 0) return END.complete;
     const sp = this.number(this.spBit, -1);
     if (pastCall === 1 && (sp < this.sp || (sp === this.sp && pc === this.pc))) return END.noRule;
-    this.pc = pc;
+    this.moveTo(pc, pastCall);
     this.sp = sp;
-    this.pastCall = pastCall;
     this.set(this.pcBit, pc);
     return STEPPED;
+  }
+
+  /** `pastCall` is 1 where `pc` is a return address, and 0 where the frame was interrupted. */
+  private moveTo(pc: number, pastCall: number): void {
+    this.pc = pc;
+    this.codeLow = (pc - pastCall) | 0;
+    this.codeHigh = ((pc - pastCall) / TWO_32) | 0;
   }
 
   private set(bit: number, value: number): void {
