@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import react from '@vitejs/plugin-react';
 import type { Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { viteSingleFile } from 'vite-plugin-singlefile';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { CACHE_SUFFIX, scriptOf } from './src/cli/codeCache.ts';
 
 /** Adds the policy once the page is final, since the one-file build needs the hashes of its inline parts. */
 function contentSecurityPolicy(fileName: string): Plugin {
@@ -68,6 +71,20 @@ const offline = VitePWA({
   },
 });
 
+/** Compiles every function of the command ahead of time. It is CommonJS, since Node 20 can cache no ES module. */
+const codeCache: Plugin = {
+  name: 'code-cache',
+  writeBundle({ dir }) {
+    const path = `${dir}/cli/main.js`;
+    setFlagsFromString('--no-lazy');
+    const script = scriptOf(path);
+    // A cache holds only for the flags that it was written under.
+    setFlagsFromString('--lazy');
+    writeFileSync(path + CACHE_SUFFIX, script.createCachedData());
+    writeFileSync(`${dir}/package.json`, JSON.stringify({ type: 'commonjs' }));
+  },
+};
+
 /** V8 folds a top-level `const` into hot loops, but must load and check a `var` each time. */
 const KEEP_CONSTANTS = { topLevelVar: false };
 
@@ -88,14 +105,20 @@ const BUILDS: Record<string, ViteUserConfig> = {
     build: { emptyOutDir: false, modulePreload: false },
   },
   cli: {
+    plugins: [codeCache],
     publicDir: false,
     ssr: { noExternal: true },
     build: {
-      ssr: 'src/cli/main.ts',
+      ssr: true,
       target: 'node20',
       emptyOutDir: false,
       reportCompressedSize: false,
-      rolldownOptions: { output: { ...KEEP_CONSTANTS, entryFileNames: 'cli.js', chunkFileNames: 'cli/[name].js' } },
+      rolldownOptions: {
+        input: { cli: 'src/cli/launch.ts', 'cli/main': 'src/cli/main.ts' },
+        preserveEntrySignatures: 'allow-extension',
+        output: { ...KEEP_CONSTANTS, format: 'cjs',
+          strict: true, entryFileNames: '[name].js', chunkFileNames: 'cli/[name].js' },
+      },
     },
   },
 };

@@ -1,4 +1,4 @@
-import { fileURLToPath } from 'node:url';
+import { dirname } from 'node:path';
 
 /** The built page. The command's chunks lie in a folder inside it. */
-export const APP_FOLDER = fileURLToPath(import.meta.url).replace(/[/\\](cli[/\\])?[^/\\]+$/, '');
+export const APP_FOLDER = dirname(__dirname);

@@ -1,15 +1,18 @@
-#!/usr/bin/env node
 import { version } from '../../package.json';
 import { messageOf } from '../io/errors';
+import * as exportCommand from './export';
+import * as info from './info';
 import { type Call, type Command, HELP, parseCall, UsageError } from './options';
 import { clearProgress, print, tell } from './terminal';
+import * as top from './top';
 
-const COMMANDS: Record<Command, () => Promise<{ run(call: Call): Promise<void> }>> = {
-  serve: () => import('./serve'),
-  export: () => import('./export'),
-  top: () => import('./top'),
-  info: () => import('./info'),
-  pack: () => import('./pack'),
+/** Those that scripts call often lie in this file's code cache. */
+const COMMANDS: Record<Command, (call: Call) => Promise<void>> = {
+  export: exportCommand.run,
+  top: top.run,
+  info: info.run,
+  serve: async (call) => (await import('./serve')).run(call),
+  pack: async (call) => (await import('./pack')).run(call),
 };
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -21,7 +24,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 async function main(): Promise<void> {
   const call = parseCall(process.argv.slice(2));
   if (call.help || call.version) await print(call.help ? HELP : `perflens ${version}\n`);
-  else await (await COMMANDS[call.command]()).run(call);
+  else await COMMANDS[call.command](call);
   clearProgress();
 }
 

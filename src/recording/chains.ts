@@ -31,7 +31,7 @@ const SCRATCH = {
  * times more ips than paths to them. Entries are kept as the file has them, and so are compared without a swap.
  */
 export class ChainTable {
-  private count = 1;
+  count = 1;
   private words = new Int32Array(2 ** 14);
   private used = HEAD;
   private starts = new Uint32Array(1024);

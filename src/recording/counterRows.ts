@@ -38,7 +38,8 @@ export class CounterRows {
       this.counterValues[slot + 1] = high;
       if (riseLow === 0 && riseHigh === 0) continue;
       const row = samples.repeat(first);
-      samples.context[row] = contexts.intern(pid, tid, cpu, event.index, owner.index);
+      const own = contexts.intern(pid, tid, cpu, event.index, owner.index);
+      samples.idColumn('context', contexts.count)[row] = own;
       samples.periodLow[row] = riseLow;
       samples.periodHigh[row] = riseHigh;
       samples.hasWidePeriods ||= riseHigh !== 0;

@@ -1,6 +1,7 @@
 import { getOrCreate, partitionPoint, withRoom } from '../columns/arrays';
 import { Dictionary } from '../columns/interner';
 import { BATCH_ROWS, scratchFloats, scratchWords } from '../columns/scratch';
+import type { IdColumn } from './sampleColumns';
 import type { Change } from './sideband';
 
 /** A change with its place on the recording's clock: it holds for samples from that moment on. */
@@ -50,7 +51,7 @@ export class SpanCache {
   }
 
   /** Sets `out[row]` to the answer for `keys[row]`, for a range of rows. */
-  getAll(keys: Uint32Array, clock: Clock, out: Uint32Array, from: number, to: number): void {
+  getAll(keys: IdColumn, clock: Clock, out: Uint32Array, from: number, to: number): void {
     const { ids, moments } = SCRATCH;
     for (let first = from; first < to; first += BATCH_ROWS) {
       const count = Math.min(BATCH_ROWS, to - first);

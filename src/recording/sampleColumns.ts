@@ -3,17 +3,21 @@ import { TripleInterner } from '../columns/interner';
 import { LimitError } from '../io/errors';
 import { LIMITS } from '../io/limits';
 
-const WORD_COLUMNS = ['layout', 'context', 'spot', 'chain', 'timeLow', 'timeHigh', 'periodLow', 'periodHigh'] as const;
+const ID_COLUMNS = ['layout', 'context', 'spot', 'chain'] as const;
+const COLUMNS = [...ID_COLUMNS, 'position', 'timeLow', 'timeHigh', 'periodLow', 'periodHigh'] as const;
+
+/** As narrow as its ids allow. */
+export type IdColumn = Uint8Array | Uint16Array | Uint32Array;
 
 /** One slot for each sample, in file order. A sample's index here is its row id everywhere. */
 export class SampleColumns {
   count = 0;
   /** Of the record, in the record store. */
   position = new Float64Array(0);
-  layout = new Uint32Array(0);
-  context = new Uint32Array(0);
-  spot = new Uint32Array(0);
-  chain = new Uint32Array(0);
+  layout: IdColumn = new Uint8Array(0);
+  context: IdColumn = new Uint8Array(0);
+  spot: IdColumn = new Uint8Array(0);
+  chain: IdColumn = new Uint8Array(0);
   timeLow = new Uint32Array(0);
   timeHigh = new Uint32Array(0);
   periodLow = new Uint32Array(0);
@@ -35,15 +39,23 @@ export class SampleColumns {
     const length = Math.ceil(
       Math.min(LIMITS.samples, Math.max(4096, 1.4 * (count + more), Math.min(estimate, trusted))),
     );
-    this.position = resized(this.position, length);
-    for (const key of WORD_COLUMNS) this[key] = resized(this[key], length);
+    for (const key of COLUMNS) Object.assign(this, { [key]: resized(this[key].subarray(0, count + 1), length) });
+  }
+
+  /** A column that can hold ids below `idCount`. */
+  idColumn(key: (typeof ID_COLUMNS)[number], idCount: number): IdColumn {
+    const column = this[key];
+    if (idCount <= 256 ** column.BYTES_PER_ELEMENT) return column;
+    this[key] = new (idCount <= 2 ** 16 ? Uint16Array : Uint32Array)(column.length);
+    // The slot after the last row may hold the row that a group's rows are made from.
+    this[key].set(column.subarray(0, this.count + 1));
+    return this[key];
   }
 
   /** Adds a row like another, and returns it. */
   repeat(row: number): number {
     this.reserve(1);
-    this.position[this.count] = this.position[row];
-    for (const key of WORD_COLUMNS) this[key][this.count] = this[key][row];
+    for (const key of COLUMNS) this[key][this.count] = this[key][row];
     return this.count++;
   }
 }

@@ -9,7 +9,7 @@ import { ChainTable } from './chains';
 import { CounterRows } from './counterRows';
 import type { EventTable, PerfEvent } from './events';
 import { LayoutTable, UNSOUND } from './layouts';
-import { ContextTable, SampleColumns } from './sampleColumns';
+import { ContextTable, type IdColumn, SampleColumns } from './sampleColumns';
 import { SpotTable } from './spots';
 import { copyToStage, fillPair, readHeads, STAGE, stageChain } from './stage';
 
@@ -94,13 +94,13 @@ export class SampleIndexer {
     if (count === 0) return 0;
     samples.reserve(count);
     const first = samples.count;
-    const put = (column: Uint32Array, words: Int32Array): void => column.set(words.subarray(0, count), first);
+    const put = (column: IdColumn, words: Int32Array): void => column.set(words.subarray(0, count), first);
     samples.position.set(positions.subarray(0, count), first);
-    put(samples.layout, layouts);
+    put(samples.idColumn('layout', this.layouts.count), layouts);
     this.layouts.stageChainPlaces(count);
     copyToStage(run, count, run.starts[to]);
     this.readFields(count);
-    put(samples.context, contextIds);
+    put(samples.idColumn('context', this.contexts.count), contextIds);
     put(samples.timeLow, timeLow);
     put(samples.periodLow, periodLow);
     // Memory that is never written costs nothing.
@@ -115,9 +115,10 @@ export class SampleIndexer {
       if (this.hasChainElsewhere(event))
         stageChain(wholeChain(event.cursor, pids[0], this.features), event.cursor.little);
       const chains = this.chains.internStaged(count);
-      if (hasAny(chains, count)) put(samples.chain, chains);
+      if (hasAny(chains, count)) put(samples.idColumn('chain', this.chains.count), chains);
     }
-    put(samples.spot, this.spots.internAll(tasks, ipLow, ipHigh, count));
+    const spots = this.spots.internAll(tasks, ipLow, ipHigh, count);
+    put(samples.idColumn('spot', this.spots.count), spots);
     samples.count += count;
     return count;
   }

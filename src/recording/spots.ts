@@ -21,6 +21,10 @@ export function modeOfTask(word: number): number {
 export class SpotTable {
   private readonly spots = new TripleInterner();
 
+  get count(): number {
+    return this.spots.count;
+  }
+
   internAll(tasks: Int32Array, ipLow: Int32Array, ipHigh: Int32Array, count: number): Int32Array {
     return this.spots.internAll(tasks, ipLow, ipHigh, count);
   }

@@ -1,4 +1,5 @@
 import { Dictionary } from '../../columns/interner';
+import { scratchBytes, scratchWords } from '../../columns/scratch';
 import type { SampleField } from '../../format/attr';
 import { MODE } from '../../format/recordTypes';
 import { END, STACK_ENDS } from '../../symbols/unwind/frameState';
@@ -26,12 +27,45 @@ interface SampleName {
   make(context: Context): Node;
 }
 
+const SCRATCH = { words: scratchWords(), found: scratchWords(), present: scratchBytes() };
+
 /** `ids` gives 0 for what is not known. */
 export function textNode(strings: readonly string[], ids: (out: Uint32Array, rows: Uint32Array) => void): Node {
   return makeNode({ kind: 'text', strings }, (out, { rows }) => {
     ids(out.low, rows);
-    for (let i = 0; i < rows.length; i++) out.has[i] = out.low[i] === 0 ? 0 : 1;
+    markKnown(out, rows.length);
   });
+}
+
+function markKnown({ low, has }: Values, count: number): void {
+  const { words, present } = SCRATCH;
+  words.set(low);
+  for (let i = 0; i < count; i++) present[i] = +(words[i] !== 0);
+  has.set(present);
+}
+
+/** Looks up each row's key in a column, and the key in `ids`, where -1 is not yet worked out. */
+function lookUp(
+  out: Uint32Array,
+  rows: Uint32Array,
+  keys: Uint32Array,
+  ids: Int32Array,
+  idOf: (key: number) => number,
+): void {
+  const { words, found } = SCRATCH;
+  const count = rows.length;
+  let all = 0;
+  words.set(rows);
+  for (let i = 0; i < count; i++) {
+    words[i] = keys[words[i]];
+    found[i] = ids[words[i]];
+    all |= found[i];
+  }
+  for (let i = all < 0 ? 0 : count; i < count; i++) {
+    if (ids[words[i]] < 0) ids[words[i]] = idOf(words[i]);
+    found[i] = ids[words[i]];
+  }
+  out.set(found);
 }
 
 function indexed(
@@ -89,13 +123,8 @@ function ofLocation(
       const [strings, idOf] = prepare(analysis);
       let ids: Int32Array | undefined;
       return textNode(strings, (out, rows) => {
-        const column = leaves();
         ids ??= new Int32Array(analysis.locations.count).fill(-1);
-        for (let i = 0; i < rows.length; i++) {
-          const location = column[rows[i]];
-          if (ids[location] < 0) ids[location] = idOf(location);
-          out[i] = ids[location];
-        }
+        lookUp(out, rows, leaves(), ids, idOf);
       });
     },
   };
