@@ -7,7 +7,7 @@ import type { RegisterFinder } from '../recording/registers';
 import { type FieldColumn, ScalarColumn, WideColumn } from './fieldColumns';
 
 /** Copies a field of the located sample to `words`, low word first. Returns how many qwords the sample has of it. */
-export type FieldReader = (words: Uint32Array, at: number) => number;
+export type FieldReader = (words: Uint32Array, at: number, layout: number) => number;
 
 /** A value that stays in the file until a question needs it. */
 export interface RecordField {
@@ -107,7 +107,9 @@ export class FieldCopier {
   private decode(group: RecordGroup, index: number, slot: number): void {
     const readers = this.readersOf(group.rows[index]);
     this.recording.locate(group, index);
-    for (const field of this.decoded) decode(readers[field] as FieldReader | undefined, this.columns[field], slot);
+    const layout = this.recording.samples.layout[group.rows[index]];
+    for (const field of this.decoded)
+      decode(readers[field] as FieldReader | undefined, layout, this.columns[field], slot);
   }
 }
 
@@ -151,12 +153,12 @@ function copyWide(
 
 const decoded = new Uint32Array(2);
 
-function decode(read: FieldReader | undefined, column: FieldColumn, slot: number): void {
+function decode(read: FieldReader | undefined, layout: number, column: FieldColumn, slot: number): void {
   if (column instanceof WideColumn) {
-    column.have[slot] = read?.(column.words, slot * column.stride) ?? 0;
+    column.have[slot] = read?.(column.words, slot * column.stride, layout) ?? 0;
     return;
   }
-  column.has[slot] = read?.(decoded, 0) ?? 0;
+  column.has[slot] = read?.(decoded, 0, layout) ?? 0;
   column.low[slot] = decoded[0];
   column.high[slot] = decoded[1];
 }

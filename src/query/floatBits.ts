@@ -1,24 +1,42 @@
-export const SPECIAL = { isnan: 1, issubnormal: 2, isinf: 4 } as const;
+export const SPECIALS = ['isnan', 'isinf', 'issubnormal'] as const;
+export type Special = (typeof SPECIALS)[number];
 
-/**
- * The kinds of `SPECIAL` among some f32 or f64 lanes. They are told from the bits with no branch: each test leaves
- * its answer in a sign bit.
- */
-export function specialsIn(words: Uint32Array | Int32Array, from: number, to: number, isDouble: boolean): number {
-  const infinity = isDouble ? 0x7ff00000 : 0x7f800000;
-  const smallestNormal = isDouble ? 0x00100000 : 0x00800000;
-  const doubleMask = isDouble ? -1 : 0;
-  let nan = 0;
-  let infinite = 0;
-  let subnormal = 0;
-  for (let at = from; at < to; at += 2) {
-    const low = words[at] | 0;
-    // Of a double's low word, it only matters whether it is zero.
-    const first = low & 0x7fffffff & ~doubleMask;
-    const second = (words[at + 1] & 0x7fffffff) | (((low | (0 - low)) & doubleMask) >>> 31);
-    nan |= (infinity - first) | (infinity - second);
-    infinite |= ((first ^ infinity) - 1) | ((second ^ infinity) - 1);
-    subnormal |= ((first - smallestNormal) & (0 - first)) | ((second - smallestNormal) & (0 - second));
-  }
-  return (nan >>> 31) * SPECIAL.isnan + (subnormal >>> 31) * SPECIAL.issubnormal + (infinite >>> 31) * SPECIAL.isinf;
+/** Tells from their bits whether any of some f32 or f64 lanes is of one kind. */
+export type SpecialTest = (words: Uint32Array | Int32Array, from: number, to: number) => boolean;
+
+/** With its sign shifted out, the top word of each kind lies in one range. */
+export function specialTest(kind: Special, isDouble: boolean): SpecialTest {
+  const [infinity, smallestNormal] = isDouble ? [0xffe00000, 0x00200000] : [0xff000000, 0x01000000];
+  const [least, most] = {
+    isnan: [infinity + 1, 0xffffffff],
+    isinf: [infinity, infinity],
+    issubnormal: [1, smallestNormal - 1],
+  }[kind];
+  const anyWithin = isDouble ? anyDoubleWithin : anySingleWithin;
+  return (words, from, to) => anyWithin(words, from, to, least | 0, most - least);
+}
+
+function anySingleWithin(
+  words: Uint32Array | Int32Array,
+  from: number,
+  to: number,
+  least: number,
+  span: number,
+): boolean {
+  for (let at = from; at < to; at += 2)
+    if (((words[at] << 1) - least) >>> 0 <= span || ((words[at + 1] << 1) - least) >>> 0 <= span) return true;
+  return false;
+}
+
+function anyDoubleWithin(
+  words: Uint32Array | Int32Array,
+  from: number,
+  to: number,
+  least: number,
+  span: number,
+): boolean {
+  // Of the low word, it only matters whether it is zero.
+  for (let at = from; at < to; at += 2)
+    if ((((words[at + 1] << 1) | +(words[at] !== 0)) - least) >>> 0 <= span) return true;
+  return false;
 }

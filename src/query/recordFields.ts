@@ -7,7 +7,7 @@ import { type TraceField, traceFieldValue } from '../format/tracingData';
 import type { PerfEvent } from '../recording/events';
 import type { Recording } from '../recording/recording';
 import { splitWords } from '../values/format';
-import type { FieldReader, RecordField } from './fieldCopier';
+import type { RecordField } from './fieldCopier';
 
 /** A sample field that stays in the file, under its name in expressions and exports. */
 export interface NamedField extends RecordField {
@@ -15,7 +15,7 @@ export interface NamedField extends RecordField {
   /** For text, the words hold indices into this. */
   readonly dictionary?: Dictionary;
   readonly isList?: boolean;
-  readerFor(event: PerfEvent): FieldReader | undefined;
+  readerFor(event: PerfEvent): ((words: Uint32Array, at: number) => number) | undefined;
 }
 
 /** How many entries of a list are within reach of an expression. The inspector and the JSONL export have them all. */

@@ -1,8 +1,10 @@
+import { getOrCreate } from '../columns/arrays';
 import type { Dump } from '../format/attr';
 import { QwordWindow } from '../format/qwordWindow';
+import type { PerfEvent } from '../recording/events';
 import type { Register, RegisterCatalog } from '../recording/registers';
 import type { RecordField } from './fieldCopier';
-import { specialsIn } from './floatBits';
+import { type Special, specialTest } from './floatBits';
 
 export function registerField(catalog: RegisterCatalog, register: Register, dump?: Dump): RecordField {
   return {
@@ -20,41 +22,40 @@ export interface FieldPart {
   readonly bits: number;
 }
 
-/** The kinds of `SPECIAL` in any lane of some vectors. It is a field, so that it is kept where they would not fit. */
-export function specialsField(parts: readonly FieldPart[], isDouble: boolean): RecordField {
-  const window = new QwordWindow();
+/** Whether any lane of some vectors is of a special kind. It is a field, so that it is kept where they would not fit. */
+export function specialField(parts: readonly FieldPart[], kind: Special, isDouble: boolean): RecordField {
+  const [window, test] = [new QwordWindow(), specialTest(kind, isDouble)];
+  const spansOfLayout = new Map<number, number[]>();
   return {
-    key: `specials ${isDouble} ${parts.map(({ field, bits }) => `${field.key} ${bits}`)}`,
+    key: `${kind} ${isDouble} ${parts.map(({ field, bits }) => `${field.key} ${bits}`)}`,
     qwords: 1,
-    readerFor: (event) => {
-      const { cursor } = event;
-      const vectors = parts.flatMap(({ field, bits }) => {
-        const finder = field.readerFor(event);
-        return typeof finder === 'object' ? [{ finder, most: bits >> 6 }] : [];
-      });
-      const specialsOf = (from: number, to: number): number => {
-        const start = window.show(cursor.view, from, (to - from) >> 3, cursor.lowHalf);
-        return specialsIn(window.words, start, start + ((to - from) >> 2), isDouble);
-      };
-      return (words, at) => {
-        // Vectors mostly lie side by side, and are then tested as one.
-        let found = 0;
-        let from = 0;
-        let to = 0;
-        for (let v = 0; v < vectors.length; v++) {
-          const { finder, most } = vectors[v];
-          const qwords = Math.min(most, finder.find());
-          if (qwords === 0) continue;
-          if (finder.at !== to) {
-            found |= specialsOf(from, to);
-            from = finder.at;
-          }
-          to = finder.at + 8 * qwords;
-        }
-        words[at] = found | specialsOf(from, to);
-        words[at + 1] = 0;
-        return 1;
-      };
+    readerFor: (event) => (words, at, layout) => {
+      const { view, start, lowHalf } = event.cursor;
+      const spans = getOrCreate(spansOfLayout, layout, () => spansOf(parts, event));
+      let isFound = false;
+      for (let i = 0; i < spans.length && !isFound; i += 2) {
+        const from = window.show(view, start + spans[i], spans[i + 1], lowHalf);
+        isFound = test(window.words, from, from + 2 * spans[i + 1]);
+      }
+      words[at] = Number(isFound);
+      words[at + 1] = 0;
+      return 1;
     },
   };
+}
+
+/** Pairs of an offset in the located sample and a count of qwords. Vectors that lie side by side make one. */
+function spansOf(parts: readonly FieldPart[], event: PerfEvent): number[] {
+  const spans: number[] = [];
+  let end = 0;
+  for (const { field, bits } of parts) {
+    const finder = field.readerFor(event);
+    if (typeof finder !== 'object') continue;
+    const qwords = Math.min(bits >> 6, finder.find());
+    if (qwords === 0) continue;
+    if (finder.at !== end) spans.push(finder.at - event.cursor.start, 0);
+    spans[spans.length - 1] += qwords;
+    end = finder.at + 8 * qwords;
+  }
+  return spans;
 }

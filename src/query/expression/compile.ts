@@ -5,8 +5,8 @@ import type { Register } from '../../recording/registers';
 import { isLaneType, LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import type { RecordField } from '../fieldCopier';
-import { SPECIAL } from '../floatBits';
-import { type FieldPart, registerField, specialsField } from '../registerFields';
+import { SPECIALS } from '../floatBits';
+import { type FieldPart, registerField, specialField } from '../registerFields';
 import { INFERRED_TYPES } from '../registers/laneTypes';
 import { Pointers, stackPointerAt } from '../registers/pointers';
 import { arithmetic, worksOnFloats } from './arithmetic';
@@ -266,15 +266,14 @@ export class Compiler implements Context {
 
   /** `any(isnan(vec.f32))` and its like visit each record once, where the general way takes three loops a lane. */
   private anySpecial(syntax: Syntax): Node | undefined {
-    if (syntax.type !== 'call' || !Object.hasOwn(SPECIAL, syntax.name) || syntax.args.length > 1) return undefined;
+    if (syntax.type !== 'call' || syntax.args.length > 1) return undefined;
+    const kind = SPECIALS.find((name) => name === syntax.name);
     const [lanes] = syntax.args;
-    if (lanes.type !== 'member' || !['f32', 'f64'].includes(lanes.name)) return undefined;
+    if (!kind || lanes.type !== 'member' || !['f32', 'f64'].includes(lanes.name)) return undefined;
     const registers = this.registers(lanes.object);
     if (!registers || registers.isScalar) return undefined;
-    const kinds = this.lanes([{ field: specialsField(registers.parts, lanes.name === 'f64'), bits: 64 }], 'u64');
-    return asBool(
-      arithmetic('&', oneLane(kinds, 0), constantNode(BigInt(SPECIAL[syntax.name as keyof typeof SPECIAL]))),
-    );
+    const field = specialField(registers.parts, kind, lanes.name === 'f64');
+    return asBool(oneLane(this.lanes([{ field, bits: 64 }], 'u64'), 0));
   }
 
   private laneType(argument: Syntax): Node {

@@ -8,7 +8,7 @@ import { hexOfWords, popcount32 } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { evaluateColumns, type ValueColumn } from '../evaluate';
 import type { WideColumn } from '../fieldColumns';
-import { SPECIAL, specialsIn } from '../floatBits';
+import { specialTest } from '../floatBits';
 import { registerField } from '../registerFields';
 import type { Selection } from '../selection';
 import { Tally } from '../tally';
@@ -161,6 +161,10 @@ function lookOf({ low, high, has }: ValueColumn, distinct: number, regionAt: (in
 }
 
 const [F32, F64] = [INFERRED_TYPES.indexOf('f32'), INFERRED_TYPES.indexOf('f64')];
+const [SINGLE_TESTS, DOUBLE_TESTS] = [false, true].map((isDouble) => [
+  specialTest('isnan', isDouble),
+  specialTest('issubnormal', isDouble),
+]);
 
 async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task): Promise<Map<Register, Summary>> {
   const vectors = analysis.catalog.all.filter(({ kind }) => kind === 'vector');
@@ -182,9 +186,10 @@ async function vectorOverviews(analysis: Analysis, rows: Uint32Array, task: Task
         if (qwords > 0) count.held[type]++;
         for (let qword = 0; qword < qwords; qword++)
           if (words[start + 2 * qword] | words[start + 2 * qword + 1]) count.inUse[qword]++;
-        const found = type === F32 || type === F64 ? specialsIn(words, start, start + 2 * qwords, type === F64) : 0;
-        if (found & SPECIAL.isnan) count.nan++;
-        if (found & SPECIAL.issubnormal) count.subnormal++;
+        if (type !== F32 && type !== F64) continue;
+        const [hasNan, hasSubnormal] = type === F64 ? DOUBLE_TESTS : SINGLE_TESTS;
+        if (hasNan(words, start, start + 2 * qwords)) count.nan++;
+        if (hasSubnormal(words, start, start + 2 * qwords)) count.subnormal++;
       }
     });
   });
