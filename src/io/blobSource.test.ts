@@ -5,7 +5,7 @@ import { blobSource } from './blobSource';
 import { readAhead } from './source';
 
 const bytes = new Uint8Array(Uint32Array.from({ length: 2 ** 21 }, (_, i) => i).buffer);
-const size = fc.oneof(fc.nat(100), fc.nat(2 ** 19), fc.constant(2 ** 21));
+const size = fc.oneof(fc.nat(100), fc.nat(2 ** 19), fc.constantFrom(2 ** 21, 2 ** 22));
 const scan = fc.record({
   start: fc.nat(2 ** 21),
   steps: fc.array(fc.tuple(fc.oneof(fc.constant(0), size), size), { maxLength: 8 }),

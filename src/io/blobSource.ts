@@ -6,9 +6,9 @@ import { Memo, Task } from './task';
 
 const SEEK_COST = 2 ** 18;
 const BLOCK = 2 ** 16;
-/** Small enough to be parsed while it is still in this core's cache. */
-const STREAMED_CHUNK = 2 ** 19;
-const WORTH_A_STREAM = 2 ** 21;
+/** What the browser's pipe holds. Emptying it at once lets the browser refill it with the fewest wake-ups. */
+const STREAMED_CHUNK = 2 ** 21;
+const WORTH_A_STREAM = 2 ** 22;
 
 /** Each read is a round trip to the browser, and headers and single samples come in neighbours. All files share it. */
 const recentBlocks = new Memo<Bytes>(32);

@@ -87,12 +87,13 @@ export class RecordStore {
     let count = 0;
     let reached = start;
     let jumps = 0;
-    for (let bytes = 0; count < rows.length && bytes < (jumps === 0 ? chunkSize : mostScattered); count++) {
+    for (let bytes = 0; count < rows.length; count++) {
       const row = rows[count];
       const gap = position[row] - reached;
-      if (gap >= 0 && gap <= seekCost) bytes += gap;
-      else jumps++;
-      bytes += sizes[layout[row]];
+      const isJump = gap < 0 || gap > seekCost;
+      bytes += sizes[layout[row]] + (isJump ? 0 : gap);
+      if (count > 0 && bytes > (jumps === 0 ? chunkSize : mostScattered)) break;
+      if (isJump) jumps++;
       reached = position[row] + sizes[layout[row]];
     }
     return {

@@ -9,6 +9,7 @@ import { RegisterName } from './ScalarRegisters';
 import { Section } from './Section';
 
 const PART_NAMES: Record<number, string> = { 128: 'XMM', 256: 'YMM', 512: 'ZMM' };
+const DRAWN_AT_ONCE = 8;
 
 export function LaneView({
   registers,
@@ -80,33 +81,31 @@ export function LaneView({
             />
           </div>
         ))}
-        {vectors.map(
-          (register) =>
-            (showsZero || register.value !== 0n) && (
-              <div key={register.name}>
-                <span>
-                  <RegisterName
-                    register={register}
-                    text={bits < fullBits ? `${PART_NAMES[bits]}${register.index}` : register.name}
-                  />
-                  <small className="dim">
-                    {readingOf(register)}{' '}
-                    {register.previous !== undefined && register.previous !== register.value && (
-                      <span className="changed" title="Changed since this thread's previous sample">
-                        •
-                      </span>
-                    )}
-                  </small>
-                </span>
-                <Lanes
-                  register={register}
-                  reading={readingOf(register)}
-                  bits={Math.min(bits, 64 * register.qwords)}
-                  mask={masks.find(({ name }) => name === maskName)?.value}
-                />
-              </div>
-            ),
-        )}
+        {(showsZero ? vectors : vectors.filter(({ value }) => value !== 0n)).map((register, i) => (
+          <div key={register.name}>
+            <span>
+              <RegisterName
+                register={register}
+                text={bits < fullBits ? `${PART_NAMES[bits]}${register.index}` : register.name}
+              />
+              <small className="dim">
+                {readingOf(register)}{' '}
+                {register.previous !== undefined && register.previous !== register.value && (
+                  <span className="changed" title="Changed since this thread's previous sample">
+                    •
+                  </span>
+                )}
+              </small>
+            </span>
+            <Lanes
+              register={register}
+              reading={readingOf(register)}
+              bits={Math.min(bits, 64 * register.qwords)}
+              isLate={i >= DRAWN_AT_ONCE}
+              mask={masks.find(({ name }) => name === maskName)?.value}
+            />
+          </div>
+        ))}
       </div>
       {zero.length > 0 && (
         <Checkbox label={`Show the ${zero.length} that are all zero`} isOn={showsZero} onChange={setShowsZero} />

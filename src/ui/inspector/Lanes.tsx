@@ -1,10 +1,11 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import type { RegisterDetail } from '../../query/views/registerDumps';
 import { bytesAsText, hex } from '../../values/format';
 import { LANE_TESTS, type LaneType, laneBits, readLanes } from '../../values/lanes';
 import { narrow } from '../state/store';
 import type { LaneReading } from '../state/view';
 import { roving } from '../widgets/roving';
+import { useIsNear } from '../widgets/useIsNear';
 import { LANE_WORDS, shortLane } from '../widgets/Values';
 
 function typeOfReading(reading: LaneReading): LaneType {
@@ -18,50 +19,59 @@ interface Props {
   readonly bits?: number;
   /** Lanes whose bit is clear here are struck out. */
   readonly mask?: bigint;
+  /** Low in a list. Its lanes are drawn once they are scrolled near, since 32 vectors have up to 2,048. */
+  readonly isLate?: boolean;
 }
 
 /** The lanes of one vector, lane 0 first, in lines of 256 bits or of 16 bytes. A heavier line ends each 128 bits. */
-export function Lanes({ register, reading, bits = 64 * register.qwords, mask }: Props): ReactNode {
+export function Lanes({ register, reading, bits = 64 * register.qwords, mask, isLate }: Props): ReactNode {
+  const ref = useRef<HTMLDivElement>(null);
+  const isDrawn = useIsNear(ref, !isLate) || !isLate;
   const type = typeOfReading(reading);
   const width = laneBits(type);
   const columns = Math.min(bits / width, reading === 'text' ? 32 : width === 8 ? 16 : width === 64 ? 4 : 8);
   return (
     <div
+      ref={ref}
       className={`lanes mono ${reading}`}
-      style={{ gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))` }}
+      style={{
+        gridTemplate: `repeat(${Math.ceil(bits / width / columns)}, 28px) / repeat(${columns}, minmax(0, 1fr))`,
+      }}
       data-roving={columns}
     >
-      {[...readLanes(register.value, bits / 64, type).entries()].map(([index, { text, kind, bits: raw }]) => {
-        const lane = `${register.source}.${type}[${index}]`;
-        const clause =
-          kind === 'zero' || kind === 'normal'
-            ? `${lane} == ${reading === 'hex' ? hex(raw) : text}`
-            : `${LANE_TESTS[kind]}(${lane})`;
-        const shown =
-          reading === 'hex'
-            ? raw.toString(16).padStart(8, '0')
-            : reading === 'text'
-              ? bytesAsText(raw, 1, true)
-              : shortLane(text);
-        const isOff = mask !== undefined && ((mask >> BigInt(index)) & 1n) === 0n;
-        const labelWith = (value: string): string =>
-          `${lane}: ${[value, kind === 'subnormal' && LANE_WORDS[kind], isOff && 'masked off'].filter(Boolean).join(', ')}`;
-        const edge = ((index + 1) * width) % 128 === 0 && (index + 1) % columns !== 0 ? ' edge' : '';
-        return (
-          <button
-            key={index}
-            type="button"
-            {...roving(index === 0)}
-            className={`${kind}${isOff ? ' off' : ''}${edge}`}
-            aria-label={labelWith(shown)}
-            data-lane={reading !== 'text' || index % 8 === 0 ? index : undefined}
-            title={labelWith(reading === 'hex' ? hex(raw) : text)}
-            onClick={() => narrow(clause)}
-          >
-            {shown}
-          </button>
-        );
-      })}
+      {[...(isDrawn ? readLanes(register.value, bits / 64, type) : []).entries()].map(
+        ([index, { text, kind, bits: raw }]) => {
+          const lane = `${register.source}.${type}[${index}]`;
+          const clause =
+            kind === 'zero' || kind === 'normal'
+              ? `${lane} == ${reading === 'hex' ? hex(raw) : text}`
+              : `${LANE_TESTS[kind]}(${lane})`;
+          const shown =
+            reading === 'hex'
+              ? raw.toString(16).padStart(8, '0')
+              : reading === 'text'
+                ? bytesAsText(raw, 1, true)
+                : shortLane(text);
+          const isOff = mask !== undefined && ((mask >> BigInt(index)) & 1n) === 0n;
+          const labelWith = (value: string): string =>
+            `${lane}: ${[value, kind === 'subnormal' && LANE_WORDS[kind], isOff && 'masked off'].filter(Boolean).join(', ')}`;
+          const edge = ((index + 1) * width) % 128 === 0 && (index + 1) % columns !== 0 ? ' edge' : '';
+          return (
+            <button
+              key={index}
+              type="button"
+              {...roving(index === 0)}
+              className={`${kind}${isOff ? ' off' : ''}${edge}`}
+              aria-label={labelWith(shown)}
+              data-lane={reading !== 'text' || index % 8 === 0 ? index : undefined}
+              title={labelWith(reading === 'hex' ? hex(raw) : text)}
+              onClick={() => narrow(clause)}
+            >
+              {shown}
+            </button>
+          );
+        },
+      )}
     </div>
   );
 }
@@ -80,13 +90,17 @@ export function MaskStrip({
 }): ReactNode {
   const shown = BigInt.asUintN(lanes, value);
   const clause = qwords === 1 ? `${source} == ${hex(value)}` : `popcount(${source}) == ${countOf(value)}`;
+  const placeOf = (bit: number): number => bit + 0.4 * (bit >> 3);
+  const barsOf = (state: bigint, down: string, top: number): string =>
+    Array.from({ length: lanes }, (_, bit) =>
+      ((shown >> BigInt(bit)) & 1n) === state ? `M${placeOf(bit) + 0.5} ${top}${down}` : '',
+    ).join('');
   return (
     <button type="button" className="mask-strip row" title={`Filter: ${clause}`} onClick={() => narrow(clause)}>
-      <span className="bits" aria-hidden="true">
-        {Array.from({ length: lanes }, (_, bit) => bit).map((bit) => (
-          <i key={bit} className={(shown >> BigInt(bit)) & 1n ? 'on' : undefined} />
-        ))}
-      </span>
+      <svg className="bits" aria-hidden="true" viewBox={`0 0 ${placeOf(lanes - 1) + 1} 10`} preserveAspectRatio="none">
+        <path d={barsOf(0n, 'v4', 3)} />
+        <path d={barsOf(1n, 'v10', 0)} className="on" />
+      </svg>
       <span className="number">
         {countOf(shown)} of {lanes}
       </span>
