@@ -15,6 +15,7 @@ import { INFERRED_TYPES } from './laneTypes';
 import { TIME_BUCKETS } from './scalarProfile';
 
 const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
+const PLACES_SHOWN = 6;
 export type Anomaly = (typeof ANOMALIES)[number];
 
 export interface LaneStatistics extends Record<Anomaly | 'zero' | 'present', number> {
@@ -31,7 +32,8 @@ export interface Occurrences {
   readonly clause: string;
   readonly first: { readonly sample: string; readonly elapsed: number; readonly code: string };
   readonly functions: Bar[];
-  readonly instructions: Bar[];
+  /** The note names the instruction before, which is the one that has just run. */
+  readonly instructions: (Bar & { note?: string })[];
 }
 
 export interface VectorProfile {
@@ -133,6 +135,20 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
     }
   });
 
+  const occurrences: Occurrences[] = [];
+  for (const [index, { counts, first }] of byLocation.entries()) {
+    if (first < 0) continue;
+    const kind = ANOMALIES[index];
+    const clause = guarded(`any(${LANE_TESTS[kind]}(${source}.${type}))`);
+    const code = analysis.names.describe(leaves[first]);
+    occurrences.push({
+      kind,
+      clause,
+      samples: counts.reduce((a, b) => a + b),
+      first: { sample: sampleKey(recording, first), elapsed: recording.times.elapsed(first), code },
+      ...(await placesOf(analysis, counts, clause)),
+    });
+  }
   for (const lane of lanes) lane.mean /= lane.present - lane.nan - lane.infinite;
   const counted = lanes[0]?.present ?? 0;
   return {
@@ -144,22 +160,7 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
     lanes,
     heat: { means: cells.weights.map((sum, cell) => sum / cells.samples[cell]), anomalies, span },
     widths: widthBars(usedQwords, source, guarded),
-    occurrences: byLocation.flatMap(({ counts, first }, index) => {
-      if (first < 0) return [];
-      const kind = ANOMALIES[index];
-      const clause = guarded(`any(${LANE_TESTS[kind]}(${source}.${type}))`);
-      const code = analysis.names.describe(leaves[first]);
-      const places = placesOf(analysis, counts, clause);
-      return [
-        {
-          kind,
-          clause,
-          samples: counts.reduce((a, b) => a + b),
-          first: { sample: sampleKey(recording, first), elapsed: recording.times.elapsed(first), code },
-          ...places,
-        },
-      ];
-    }),
+    occurrences,
   };
 }
 
@@ -195,27 +196,32 @@ function widthBars(usedQwords: Float64Array, source: string, guarded: (clause: s
   return bars;
 }
 
-function placesOf(
-  { names }: Analysis,
+async function placesOf(
+  { names, listings }: Analysis,
   counts: Float64Array,
   clause: string,
-): Pick<Occurrences, 'functions' | 'instructions'> {
-  const topBy = (name: string, labelOf: (location: number) => string): Bar[] => {
-    const totals = new Map<string, number>();
-    for (const [location, count] of counts.entries())
-      if (count) totals.set(labelOf(location), count + (totals.get(labelOf(location)) ?? 0));
-    return [...totals]
-      .sort((a, b) => b[1] - a[1])
-      .slice(0, 6)
-      .map(([label, samples]) => ({
+): Promise<Pick<Occurrences, 'functions' | 'instructions'>> {
+  const topBy = (name: string, labelOf: (location: number) => string): (Bar & { location: number })[] => {
+    const bars = new Map<string, Bar & { location: number }>();
+    for (const [location, count] of counts.entries()) {
+      if (count === 0) continue;
+      const label = labelOf(location);
+      const samples = count + (bars.get(label)?.samples ?? 0);
+      bars.set(label, {
         label,
+        location,
         samples,
         weight: samples,
         clause: `${name} == ${quoted(label)} and ${clause}`,
-      }));
+      });
+    }
+    return [...bars.values()].sort((a, b) => b.samples - a.samples).slice(0, PLACES_SHOWN);
   };
-  return {
-    functions: topBy('func', (location) => names.label(names.functionOf[location])),
-    instructions: topBy('code', (location) => names.describe(location)),
-  };
+  const instructions: Occurrences['instructions'] = [];
+  for (const bar of topBy('code', (location) => names.describe(location))) {
+    const listing = await listings.at(bar.location);
+    const before = listing?.instructions[listing.at - 1];
+    instructions.push({ ...bar, note: before && `after ${before.mnemonic} ${before.operands}` });
+  }
+  return { functions: topBy('func', (location) => names.label(names.functionOf[location])), instructions };
 }

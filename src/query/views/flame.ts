@@ -13,6 +13,8 @@ import { type WeighedTree, weigh } from './weighing';
 export interface Frame extends Amount {
   readonly label: string;
   readonly library: string;
+  /** Small, and the same for a library in every selection. */
+  readonly libraryId: number;
   readonly isKernel: boolean;
   readonly isMatch: boolean;
   readonly depth: number;
@@ -90,6 +92,7 @@ export async function flame(
       ...total.at(ROOT),
       label: 'all',
       library: '',
+      libraryId: 0,
       isKernel: false,
       isMatch: false,
       depth: 0,
@@ -109,6 +112,7 @@ export async function flame(
       weight,
       label: tree.label(node),
       library,
+      libraryId: names.pathId(tree.func(node)),
       isKernel,
       isMatch: matches(tree.labelId(node)) === 1,
       depth: frames[parent].depth + 1,

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import type { Summary } from '../../query/views/summary';
+import { useSummary } from '../state/store';
 import { Facts } from '../widgets/Layout';
 
 const KEYS: Record<string, [keys: string, does: string][]> = {
@@ -26,16 +28,25 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
   ],
 };
 
-const EXAMPLES = [
-  ['sym == "memcpy" and DX >= 4096', 'Compare; exact on 64 bits'],
-  ['comm ~ "^work" or stack ~ "parse"', 'Regular expressions'],
-  ['DI & 63 != 0', 'Arithmetic and bit operators'],
-  ['AX.i32 < 0 and FLAGS.ZF', 'A reading, a bit field'],
-  ['user.SP - intr.SP, arg3', 'A dump, an argument register'],
-  ['any(isnan(YMM0.f32))', 'Over lanes; also all and count'],
-  ['popcount(OPMASK1) < 4', 'Set bits'],
-  ['offset == 0 and not kernel', 'At function entry, in user mode'],
-];
+/** In the names of the open recording, leaving out what it lacks. */
+function examplesFor({ registers }: Summary): string[][] {
+  const scalars = registers.filter(({ kind }) => kind === 'scalar');
+  const inRole = (role: string): string | undefined => scalars.find(({ roles }) => roles.includes(role))?.source;
+  const [first = scalars[0]?.source, third = first] = [inRole('arg1'), inRole('arg3')];
+  const [vector, mask] = ['vector', 'mask'].map((kind) => registers.find((each) => each.kind === kind)?.source);
+  const inBoth = scalars.find(({ dumps }) => dumps.length > 1)?.source;
+  return [
+    [`sym == "memcpy" and ${third ?? 'period'} >= 4096`, 'Compare; exact on 64 bits'],
+    ['comm ~ "^work" or stack ~ "parse"', 'Regular expressions'],
+    [`${first ?? 'ip'} & 63 != 0`, 'Arithmetic and bit operators'],
+    first && [`${first}.i32 < 0`, 'The low bits, read as another type'],
+    inRole('arg1') && ['arg1 == 0', 'An argument register'],
+    inBoth && [`user.${inBoth} != intr.${inBoth}`, 'A register of one dump'],
+    vector && [`any(isnan(${vector}.f32))`, 'Over lanes; also all and count'],
+    mask && [`popcount(${mask}) < 4`, 'Set bits'],
+    ['offset == 0 and not kernel', 'At function entry, in user mode'],
+  ].filter((example) => Array.isArray(example));
+}
 
 export function HelpDialog(): ReactNode {
   return (
@@ -48,7 +59,7 @@ export function HelpDialog(): ReactNode {
       ))}
       <section className="help mono-terms">
         <h3>Expressions</h3>
-        <Facts facts={EXAMPLES.map(([example, meaning]) => [example, meaning])} />
+        <Facts facts={examplesFor(useSummary()).map(([example, meaning]) => [example, meaning])} />
       </section>
     </>
   );

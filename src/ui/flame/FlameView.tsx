@@ -10,6 +10,7 @@ import { SearchBox } from '../widgets/SearchBox';
 import { type Brush, placeIn, useCanvas, useSize } from '../widgets/useCanvas';
 import { Narrow } from '../widgets/Values';
 import { drawFlame, FRAME_HEIGHT } from './drawFlame';
+import { Legend } from './Legend';
 
 function pathTo(frames: readonly Frame[], frame: Frame): string[] {
   const labels: string[] = [];
@@ -124,6 +125,7 @@ function Graph({
         <output className="clip spacer" aria-label="Frame">
           <code>{active.label}</code> <span className="dim">{describe(active)}</span>
         </output>
+        <Legend frames={frames} />
         <button type="button" className="button" onClick={() => showSamples(active)}>
           Its samples
         </button>

@@ -11,8 +11,8 @@ function hashOf(text: string): number {
 }
 
 /** The kernel is amber, and each library a hue of its own near the accent's. */
-function fillOf({ label, library, isKernel, depth }: Frame, isDark: boolean, isFaded: boolean): string {
-  const hue = isKernel ? 75 : 170 + ((hashOf(library) % 7) * 130) / 6;
+export function fillOf({ label, libraryId, isKernel, depth }: Frame, isDark: boolean, isFaded = false): string {
+  const hue = isKernel ? 75 : 170 + (((3 * libraryId) % 7) * 130) / 6;
   const lightness = (isDark ? 0.38 : 0.84) + (hashOf(label) % 5) * 0.014;
   return isFaded || depth === 0 ? `oklch(${isDark ? 0.29 : 0.94} 0.008 260)` : `oklch(${lightness} 0.075 ${hue})`;
 }

@@ -57,6 +57,7 @@ export function MaskPage({ source }: { source: string }): ReactNode {
     <Answered answer={answer}>
       {({ lanes, present, absent, filled, setBits, perLane, functions, instructions }) => {
         const axis = (_: unknown, i: number): string => (i % Math.ceil(lanes / 16) === 0 ? String(i) : '');
+        const holders = functions.filter(({ isUnused }) => isUnused);
         return (
           <>
             <div className="card wide">
@@ -79,6 +80,20 @@ export function MaskPage({ source }: { source: string }): ReactNode {
                   {!chosen && 'Where no instruction gives the lane count, the highest bit set does. '}A mask may be held
                   where it is not used.
                 </span>
+                {holders.length > 0 && !Number.isNaN(filled) && (
+                  <button
+                    type="button"
+                    className="link"
+                    onClick={() => narrow(holders.map(({ clause }) => `not ${clause}`).join(' and '))}
+                  >
+                    Leave out the{' '}
+                    {plural(
+                      holders.reduce((sum, { samples }) => sum + samples, 0),
+                      'sample',
+                    )}{' '}
+                    that only hold it
+                  </button>
+                )}
               </div>
             </div>
             <Card title={`Set bits, of ${lanes} lanes`}>

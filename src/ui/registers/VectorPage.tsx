@@ -86,9 +86,12 @@ function LaneTable({ profile: { lanes, type } }: { profile: VectorProfile }): Re
 
 function OccurrenceCard({
   found: { kind, samples, clause, first, functions, instructions },
+  lanes,
 }: {
   found: Occurrences;
+  lanes: VectorProfile['lanes'];
 }): ReactNode {
+  const affected = [...lanes.keys()].filter((lane) => lanes[lane][kind] > 0);
   const tools = (
     <button
       type="button"
@@ -104,6 +107,11 @@ function OccurrenceCard({
       title={`${LANE_WORDS[kind]?.replace(/^./, (letter) => letter.toUpperCase())} in ${plural(samples, 'sample')}`}
       tools={tools}
     >
+      <p className="dim">
+        {affected.length === lanes.length
+          ? 'In every lane'
+          : `In ${affected.length > 1 ? 'lanes' : 'lane'} ${affected.join(', ')}`}
+      </p>
       <BarList bars={functions} whole={samples} />
       <small className="dim">By instruction</small>
       <BarList bars={instructions} whole={samples} />
@@ -158,7 +166,7 @@ export function VectorPage({ source }: { source: string }): ReactNode {
             </p>
           </div>
           {profile.occurrences.map((found) => (
-            <OccurrenceCard key={found.kind} found={found} />
+            <OccurrenceCard key={found.kind} found={found} lanes={profile.lanes} />
           ))}
           {hasTimes && (
             <Card title="Lanes over time" isWide>

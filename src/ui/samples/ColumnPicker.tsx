@@ -12,12 +12,15 @@ export function ColumnPicker(): ReactNode {
   const toggled = (list: readonly string[], source: string): string[] =>
     list.includes(source) ? list.filter((each) => each !== source) : [...list, source];
   // A new column goes where it can be seen, after the code.
-  const add = (source: string): void => {
+  const add = (...sources: string[]): void => {
     const at = columns.indexOf('code') + 1 || columns.length;
-    if (!columns.includes(source)) setView({ columns: columns.toSpliced(at, 0, source) });
+    setView({ columns: columns.toSpliced(at, 0, ...sources.filter((source) => !columns.includes(source))) });
   };
-  const remove = (source: string): void =>
-    setView({ columns: toggled(columns, source), ...(sort?.by === source && { sort: undefined }) });
+  const remove = (...sources: string[]): void =>
+    setView({
+      columns: columns.filter((source) => !sources.includes(source)),
+      ...(sort && sources.includes(sort.by) && { sort: undefined }),
+    });
   const move = (from: number, by: number): void =>
     setView({ columns: columns.with(from, columns[from + by]).with(from + by, columns[from]) });
   const laneType = lanes === 'hex' || lanes === 'text' ? '' : `.${lanes ?? 'f32'}`;
@@ -40,7 +43,20 @@ export function ColumnPicker(): ReactNode {
           ([title, sources]) =>
             sources.length > 0 && (
               <div key={title} data-roving>
-                <h3>{title}</h3>
+                <div className="row">
+                  <h3 className="spacer">{title}</h3>
+                  <button type="button" className="link" aria-label={`${title}: all`} onClick={() => add(...sources)}>
+                    All
+                  </button>
+                  <button
+                    type="button"
+                    className="link"
+                    aria-label={`${title}: none`}
+                    onClick={() => remove(...sources)}
+                  >
+                    None
+                  </button>
+                </div>
                 {sources.map((source, i) => (
                   <button
                     key={source}

@@ -87,18 +87,23 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
       const { kind, lanes } = columns[cell];
       const className = `grid-cell${isPinned ? ' pinned' : ''}${kind !== 'text' && !lanes ? ' number' : ''}`;
       left += size;
-      return { source, position, cell, className, isPinned, style: { left: left - size, width: size } };
+      return { source, position, cell, className, isPinned, left: left - size, width: size };
     });
   }, [layout, columns]);
-  const slots = useMemo(
-    () =>
-      placed.filter(
-        ({ isPinned, style }) =>
-          isPinned ||
-          (style.left + style.width > scrolled - COLUMN_MARGIN && style.left < scrolled + width + 2 * COLUMN_MARGIN),
-      ),
-    [placed, scrolled, width],
-  );
+  const slots = useMemo(() => {
+    const shown = placed.filter(
+      ({ isPinned, left, width: size }) =>
+        isPinned || (left + size > scrolled - COLUMN_MARGIN && left < scrolled + width + 2 * COLUMN_MARGIN),
+    );
+    // Cells flow, since a positioned one costs a layer to paint. A margin stands for the columns left out.
+    return shown.map((slot, i) => {
+      const gap = slot.left - (i > 0 ? shown[i - 1].left + shown[i - 1].width : 0);
+      return {
+        ...slot,
+        style: { width: slot.width, left: slot.isPinned ? slot.left : undefined, marginLeft: gap || undefined },
+      };
+    });
+  }, [placed, scrolled, width]);
   useEffect(() => {
     if (total > 0) reveal(cursor.index);
   }, [cursor.index, reveal, total]);
@@ -107,12 +112,12 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
   const showColumn = (next: number): void => {
     const [target, element] = [placed[next], scroller.current];
     if (!target || !element) return;
-    const pinnedWidth = placed.reduce((sum, { isPinned, style }) => sum + (isPinned ? style.width : 0), 0);
+    const pinnedWidth = placed.reduce((sum, each) => sum + (each.isPinned ? each.width : 0), 0);
     setColumn(next);
     if (!target.isPinned)
       element.scrollLeft = Math.min(
-        target.style.left - pinnedWidth,
-        Math.max(element.scrollLeft, target.style.left + target.style.width + EDGE_WIDTH - width),
+        target.left - pinnedWidth,
+        Math.max(element.scrollLeft, target.left + target.width + EDGE_WIDTH - width),
       );
   };
   const filterByActive = (): void => {
@@ -120,7 +125,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
     if (clause) narrow(clause);
   };
   const resize = (by: number): void =>
-    setView({ widths: { ...widths, [placed[column].source]: Math.max(44, placed[column].style.width + by) } });
+    setView({ widths: { ...widths, [placed[column].source]: Math.max(44, placed[column].width + by) } });
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = {
       ArrowUp: -1,
@@ -157,11 +162,11 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
   const top = Math.floor(first);
   const origin = useOrigin(top, visible);
   const indices = Array.from({ length: Math.max(0, Math.min(total - top, Math.ceil(visible) + 1)) }, (_, i) => top + i);
-  const fullWidth = placed.reduce((sum, { style }) => sum + style.width, EDGE_WIDTH);
+  const fullWidth = placed.reduce((sum, each) => sum + each.width, EDGE_WIDTH);
   return (
     <div
       ref={scroller}
-      className="grid mono"
+      className={scrolled > 0 ? 'grid mono aside' : 'grid mono'}
       role="grid"
       aria-label="Samples"
       aria-rowcount={page ? total + 1 : -1}
@@ -174,7 +179,9 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
       onMouseDown={onMouseDown}
       onDoubleClick={({ target }) => (target as Element).closest('[role="gridcell"]') && filterByActive()}
       onScroll={({ currentTarget }) =>
-        setScrolled(currentTarget.scrollLeft - (currentTarget.scrollLeft % COLUMN_MARGIN))
+        setScrolled(
+          currentTarget.scrollLeft && 1 + currentTarget.scrollLeft - (currentTarget.scrollLeft % COLUMN_MARGIN),
+        )
       }
     >
       <div style={{ height: rowWindow.scrollHeight, width: fullWidth, minWidth: '100%' }}>

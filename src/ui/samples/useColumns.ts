@@ -8,7 +8,7 @@ import {
   tableFeatures,
   useTable,
 } from '@tanstack/react-table';
-import { useMemo } from 'react';
+import { useMemo, useRef } from 'react';
 import type { Checked, Page } from '../../query/views/table';
 import { setView, useSummary, useView } from '../state/store';
 
@@ -17,41 +17,48 @@ const features = tableFeatures({ columnPinningFeature, columnResizingFeature, co
 export type Row = Page['rows'][number];
 export type ColumnHeader = Header<typeof features, Row, unknown>;
 
-const WIDTHS: Record<string, number> = {
-  time: 90,
-  comm: 100,
-  tid: 68,
-  pid: 68,
-  cpu: 50,
-  code: 208,
-  sym: 200,
-  func: 200,
-  caller: 200,
-  dso: 260,
-  event: 170,
-  stack: 420,
-  period: 96,
-};
+/** In characters. Longer text is cut off, and the inspector has the whole of it. */
+const LONGEST_TEXT: Record<string, number> = { comm: 15, dso: 34, stack: 56 };
+const LONGEST_OTHER_TEXT = 26;
 const CHARACTER = 7.2;
 const NO_WIDTHS = {};
 const FIRST_PINNED = ['time'];
 
-function widthOf({ source, kind, style, lanes = 1, isWhole }: Checked): number {
-  const characters = isWhole
-    ? 16 * lanes + 2
-    : lanes > 1
-      ? 8 * lanes
-      : kind === 'text'
-        ? 22
-        : kind === 'int' && style !== 'decimal'
-          ? 18
-          : 10;
-  return WIDTHS[source] ?? Math.min(640, Math.ceil(Math.max(characters, source.length + 2) * CHARACTER) + 18);
+/** `longest` is the length of the longest value that the column has shown. */
+function widthOf({ source, kind, lanes = 1, isWhole }: Checked, longest: number): number {
+  const most = kind === 'text' ? (LONGEST_TEXT[source] ?? LONGEST_OTHER_TEXT) : Infinity;
+  const characters = isWhole ? 16 * lanes + 2 : lanes > 1 ? 8 * lanes : Math.min(most, longest);
+  return Math.min(640, Math.ceil(Math.max(characters, source.length + 2) * CHARACTER) + 18);
 }
 
+/** Columns fit their values, so that many registers are in view. They only grow, so that scrolling stays calm. */
+function useFittedWidths(checked: readonly Checked[], rows: readonly Row[]): string {
+  const longest = useRef(new Map<string, number>()).current;
+  const widths = checked.map((column, index) => {
+    const length = rows.reduce(
+      (most, { cells }) => Math.max(most, cells[index].text?.length ?? 0),
+      longest.get(column.source) ?? 0,
+    );
+    longest.set(column.source, length);
+    return widthOf(column, length);
+  });
+  return widths.join();
+}
+
+/** Until the user chooses columns, those that the filter names come first after the code. */
 export function useColumnSources(): readonly string[] {
   const { defaultColumns } = useSummary();
-  return useView('columns') ?? defaultColumns;
+  const [chosen, filter = ''] = [useView('columns'), useView('filter')];
+  if (chosen) return chosen;
+  const named = new Set(
+    filter
+      .replace(/"(\\.|[^"\\])*"/g, '')
+      .toLowerCase()
+      .match(/\w+/g),
+  );
+  const at = defaultColumns.indexOf('code') + 1;
+  const isNamed = (source: string): number => Number(named.has(source.toLowerCase()));
+  return [...defaultColumns.slice(0, at), ...defaultColumns.slice(at).sort((a, b) => isNamed(b) - isNamed(a))];
 }
 
 export function usePinned(): string[] {
@@ -61,16 +68,17 @@ export function usePinned(): string[] {
 /** The table model. It holds the visible page only; the worker does the sorting. Pinned columns come first. */
 export function useColumnHeaders(checked: readonly Checked[], data: Row[]): ColumnHeader[] {
   const [columnSizing = NO_WIDTHS, pinned, sort] = [useView('widths'), usePinned(), useView('sort')];
+  const widths = useFittedWidths(checked, data);
   const columns = useMemo(
     () =>
       checked.map((column, index) => ({
         id: column.source,
         accessorFn: (row: Row) => row.cells[index],
-        size: widthOf(column),
+        size: Number(widths.split(',')[index]),
         minSize: 44,
         enableSorting: !column.lanes,
       })),
-    [checked],
+    [checked, widths],
   );
   const sorting = useMemo(() => (sort ? [{ id: sort.by, desc: sort.descending }] : []), [sort]);
   const columnPinning = useMemo(() => ({ start: pinned, end: [] }), [pinned]);

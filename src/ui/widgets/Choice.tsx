@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { roving } from './roving';
 
 interface Props<T extends string> {
   readonly label: string;
@@ -10,11 +11,17 @@ interface Props<T extends string> {
 
 export function Segmented<T extends string>({ label, value, choices, onChange }: Props<T>): ReactNode {
   return (
-    <fieldset className="segmented" aria-label={label}>
+    <fieldset className="segmented" aria-label={label} data-roving>
       {choices.map((choice) => {
         const [key, words] = typeof choice === 'string' ? [choice, choice] : choice;
         return (
-          <button key={key} type="button" aria-pressed={key === value} onClick={() => onChange(key)}>
+          <button
+            key={key}
+            type="button"
+            {...roving(key === value)}
+            aria-pressed={key === value}
+            onClick={() => onChange(key)}
+          >
             {words}
           </button>
         );
