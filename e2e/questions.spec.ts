@@ -11,6 +11,7 @@ test('clicks alone find the NaN and subnormal lanes, with no false alarm among i
   const cellsOfColumn = (column: number) =>
     page.getByRole('table', { name: 'Lanes' }).locator(`td:nth-child(${column})`);
   await expect(cellsOfColumn(6)).toHaveText(['–', '–', '–', '–', '–', /^347 /, '–', '–']);
+  await expect(region(page, 'NaN in 347 samples')).toContainText(/In lane 5.*after vdivps/);
   await expect(cellsOfColumn(8)).toHaveText([/^385 /, /^356 /, '–', '–', '–', '–', '–', '–']);
   await expect(page.getByRole('tabpanel')).not.toContainText('total_count');
   await cellsOfColumn(8).nth(1).getByRole('button').click();
@@ -57,6 +58,8 @@ test('clicks alone find the worst-filled mask', async ({ page, app }) => {
     /^count_digits \d/,
     ...Array(3).fill('only held, not used'),
   ]);
+  await page.getByRole('button', { name: /^Leave out the/ }).click();
+  await expect(page.getByRole('table', { name: 'Use by function' }).getByRole('row')).toHaveCount(2);
 });
 
 test('the flame graph zooms, searches and leads to samples, by keyboard', async ({ page, app }) => {

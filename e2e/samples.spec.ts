@@ -60,6 +60,17 @@ test('a mask is laid over the lanes, and a ZMM register narrows to its XMM part'
   await expect(lanes.getByRole('button', { name: /^ZMM0\.u32/ })).toHaveCount(4);
 });
 
+test('a filtered register comes first, and the last of 32 vectors is drawn when it is scrolled to', async ({
+  page,
+  app,
+}) => {
+  await page.goto(`${app}?url=/files/layouts/v4-shrinking.data#v=1&filter=has(R15) and has(ZMM31)`);
+  await expect(grid(page).getByRole('columnheader')).toContainText(['code', 'R15', 'AX']);
+  const lanes = region(page, 'Lanes');
+  await lanes.getByRole('button', { name: 'ZMM31', exact: true }).scrollIntoViewIfNeeded();
+  await expect(lanes.getByRole('button', { name: /^ZMM31\.\w+\[1\]/ })).toBeVisible();
+});
+
 test('the table works by keyboard: move, copy, sort, filter, and Back', async ({ page, app, context }) => {
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await page.goto(app);

@@ -1,11 +1,9 @@
 import { execSync } from 'node:child_process';
 
-const RUNS = 3;
-
-export async function median<T>(measure: () => T | Promise<T>, timeOf: (result: T) => number = Number) {
+export async function median<T>(measure: () => T | Promise<T>, timeOf: (result: T) => number = Number, runs = 3) {
   const results = [];
-  for (let i = 0; i < RUNS; i++) results.push(await measure());
-  return results.sort((a, b) => timeOf(a) - timeOf(b))[RUNS >> 1] as T;
+  for (let i = 0; i < runs; i++) results.push(await measure());
+  return results.sort((a, b) => timeOf(a) - timeOf(b))[runs >> 1] as T;
 }
 
 export function timed(command: string) {

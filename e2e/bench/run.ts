@@ -30,6 +30,25 @@ const load = (paths: string[], view = '', measure = 'ready') =>
     (result) => result[measure],
   );
 
+/** A step of a few frames varies by a whole frame, so it is run more often. */
+const quick = (view: () => string) => median(() => app.show(view()), Number, 9);
+
+/** A first question needs the file opened anew. It takes turns with the bare read, since the machine's speed drifts. */
+async function firstQuestion(job: string, paths: string[], filter: string, target: number) {
+  const { ours, bare } = await median(
+    async () => {
+      const bare = (await app.baseline(paths[0])).ms;
+      await app.home();
+      await app.open(paths);
+      return { ours: await app.show(`filter=${filter}`), bare };
+    },
+    ({ ours, bare }) => ours / bare,
+    5,
+  );
+  near(job, ours, bare, target);
+  await checkSelected(paths[0], filter);
+}
+
 /** The page reads a file in another way than the command does. */
 async function checkSelected(path: string, filter: string) {
   const shown = await app.page.getByLabel('Selected samples').textContent();
@@ -89,14 +108,9 @@ const PARTS = {
   },
 
   async views() {
-    const path = inputs.regs();
-    const bare = await bareRead(path);
-    await app.home();
-    await app.open([path, inputs.busy(), ...LIBC]);
-    near('first filter on a register', await app.show('filter=DX>=4096'), bare, 1.2);
-    await checkSelected(path, 'DX>=4096');
+    await firstQuestion('first filter on a register', [inputs.regs(), inputs.busy(), ...LIBC], 'DX>=4096', 1.2);
     let bound = 0;
-    within('later filter on it', await median(() => app.show(`filter=DX>${++bound}`)), 50);
+    within('later filter on it', await quick(() => `filter=DX>${++bound}`), 50);
     // The last two orders are remembered, so each run spells the register another way.
     const spellings = ['DX', 'dx', 'rdx'];
     within(
@@ -107,17 +121,13 @@ const PARTS = {
     within('its page, with every chart', await app.show('tab=registers&register=DX'));
     within(
       'later histogram of it',
-      await median(() => app.show(`tab=registers&register=DX&scale=${++bound % 2 ? 'linear' : 'log2'}&signed=true`)),
+      await quick(() => `tab=registers&register=DX&scale=${++bound % 2 ? 'linear' : 'log2'}&signed=true`),
       50,
     );
     within('overview of all registers', await app.show('tab=registers'));
     for (const tab of ['samples', 'functions', 'flame']) {
       await app.show(`tab=${tab}`);
-      within(
-        `new time range: ${tab}`,
-        await median(() => app.show(`tab=${tab}&range=[${++bound}e8,${bound + 100}e8]`)),
-        100,
-      );
+      within(`new time range: ${tab}`, await quick(() => `tab=${tab}&range=[${++bound}e8,${bound + 100}e8]`), 100);
     }
     // The browser reports only tasks of over 50 ms.
     const longest = (await app.page.evaluate('longest')) as number;
@@ -203,10 +213,11 @@ const PARTS = {
     const path = inputs.zmm();
     const bare = await bareRead(path);
     near('500,000 ZMM samples: full load', (await load([path])).ready, bare, 1.25);
-    near('NaNs in all their lanes', await app.show('filter=any(isnan(vec.f32))'), bare, 1.5);
-    await checkSelected(path, 'any(isnan(vec.f32))');
+    await firstQuestion('NaNs in all their lanes', [path], 'any(isnan(vec.f32))', 1.5);
     near('the page of ZMM0', await app.show('tab=registers&register=ZMM0'), bare);
     near('the page of OPMASK1', await app.show('tab=registers&register=OPMASK1'), bare);
+    await app.show('');
+    await frameRates(', with 32 ZMM registers');
   },
 
   async huge() {

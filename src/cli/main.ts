@@ -15,6 +15,8 @@ const COMMANDS: Record<Command, (call: Call) => Promise<void>> = {
   pack: async (call) => (await import('./pack')).run(call),
 };
 
+// The bzip2 library makes Node warn of `new Buffer`, which no user can act on.
+process.noDeprecation = true;
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // The reader has had enough, as `head` does.
   if (error.code !== 'EPIPE') tell(`The output cannot be written: ${error.message}`);
