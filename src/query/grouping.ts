@@ -42,10 +42,11 @@ export class Groups {
     groups.levels.push(...steps.map(({ level }) => level));
     const ids = new Uint32Array(BATCH_ROWS);
     await program.run(rows, (batch) => {
-      ids.fill(0);
-      for (const { node, lane, level } of steps) {
+      for (const [depth, { node, lane, level }] of steps.entries()) {
         const values = wordsOf(node, batch, lane);
-        joinKeys(ids, values, batch.rows.length);
+        const isWhole = values.has.subarray(0, batch.rows.length).indexOf(0) < 0;
+        if (depth === 0) ids.fill(Number(isWhole));
+        if (depth > 0 || !isWhole) joinKeys(ids, values, batch.rows.length);
         const before = level.count;
         ids.set(level.internAll(ids, values.low, values.high, batch.rows.length));
         if (before < MANY_GROUPS && level.count >= MANY_GROUPS)
@@ -103,9 +104,16 @@ export class Groups {
     return this.levels[this.levels.length - 1];
   }
 
+  private grow(capacity: number): void {
+    const { examples, tally } = this;
+    const outgrown = [examples, tally.samples, tally.weights];
+    this.examples = withRoom(examples, capacity);
+    tally.reserve(capacity);
+    recycle(...outgrown);
+  }
+
   private add({ weights, samples }: Recording, rows: Uint32Array, ids: Uint32Array): void {
-    this.tally.reserve(this.last.capacity);
-    this.examples = withRoom(this.examples, this.last.capacity);
+    if (this.last.capacity > this.examples.length) this.grow(this.last.capacity);
     // Ids come in order of first appearance.
     for (let i = 0; this.exampleCount < this.count; i++)
       if (ids[i] === this.exampleCount) this.examples[this.exampleCount++] = rows[i];

@@ -98,6 +98,17 @@ test('comparisons equal a bigint evaluator, and are false with an absent value',
     { ...SEED, numRuns: 300 },
   ));
 
+test.each(Object.keys(COMPARISONS))('%s is exact at a bound that a sample has, signed or not', async (operator) => {
+  for (const [bound] of pairs.slice(0, 20)) {
+    for (const signed of [false, true]) {
+      const filter = `AX${signed ? '.i64' : ''} ${operator} 0x${bound.toString(16)}`;
+      expect([...(await analysis.selector.rows({ ...ALL, filter }, task()))]).toEqual(
+        [...pairs.keys()].filter((i) => COMPARISONS[operator](read(pairs[i][0], signed), read(bound, signed))),
+      );
+    }
+  }
+});
+
 test.each(['AX', 'BX.i64', 'AX.i32'])('sorting by %s is exact, with absent values last', async (by) => {
   for (const descending of [false, true]) {
     const { rows } = await page(

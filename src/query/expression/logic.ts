@@ -31,10 +31,14 @@ export function compareNumbers(outcomes: number, leftNode: Node, rightNode: Node
   const isFloat = left.kind === 'float' || right.kind === 'float';
   const [first, second] = isFloat ? [asFloat(left), asFloat(right)] : [left, right];
   const highFlip = left.signed || right.signed ? 0 : TOP_BIT;
+  const isBound = second.constant !== undefined && ((outcomes & LESS) !== 0) !== ((outcomes & GREATER) !== 0);
+  // A bit for each `order` of two integers, from -3 to 3.
+  const truths = (outcomes & LESS ? 0b111 : 0) | (outcomes & EQUAL ? 0b1000 : 0) | (outcomes & GREATER ? 0b1110000 : 0);
   return makeNode({ kind: 'bool', lanes }, (out, batch, lane) => {
     const [a, b, count] = [first.evaluate(batch, lane), second.evaluate(batch, lane), batch.rows.length];
     if (isFloat) compareFloats(out.low, a, b, outcomes, count);
-    else compareIntegers(out.low, a, b, outcomes, highFlip, count);
+    else if (isBound) compareWithBound(out.low, a, b.low[0], b.high[0], outcomes, highFlip, count);
+    else compareIntegers(out.low, a, b, truths, highFlip, count);
     markPresent(out, a.has, b.has, lanes, count);
   });
 }
@@ -68,7 +72,7 @@ function compareIntegers(
   result: Uint32Array,
   a: Values,
   b: Values,
-  outcomes: number,
+  truths: number,
   highFlip: number,
   count: number,
 ): void {
@@ -79,11 +83,37 @@ function compareIntegers(
   bLow.set(b.low);
   bHigh.set(b.high);
   bHas.set(b.has);
-  // A bit for each value of `order`, from -3 to 3.
-  const truths = (outcomes & LESS ? 0b111 : 0) | (outcomes & EQUAL ? 0b1000 : 0) | (outcomes & GREATER ? 0b1110000 : 0);
   for (let i = 0; i < count; i++) {
     const order = 2 * signOf(aHigh[i] ^ highFlip, bHigh[i] ^ highFlip) + signOf(aLow[i] ^ TOP_BIT, bLow[i] ^ TOP_BIT);
     aLow[i] = (truths >> (order + 3)) & aHas[i] & bHas[i];
+  }
+  result.set(aLow);
+}
+
+/** `<`, `<=`, `>` or `>=` with a constant, which most filters are, in half the steps. */
+function compareWithBound(
+  result: Uint32Array,
+  a: Values,
+  low: number,
+  high: number,
+  outcomes: number,
+  highFlip: number,
+  count: number,
+): void {
+  const { aLow, aHigh, aHas } = SCRATCH;
+  aLow.set(a.low);
+  aHigh.set(a.high);
+  aHas.set(a.has);
+  // All four are `>` or its negation, once the order of the words is reversed for `<` and `>=`.
+  const reverse = outcomes === LESS || outcomes === (GREATER | EQUAL) ? -1 : 0;
+  const negation = outcomes & EQUAL ? 1 : 0;
+  const lowKey = TOP_BIT ^ reverse;
+  const highKey = highFlip ^ reverse;
+  const boundLow = low ^ lowKey;
+  const boundHigh = high ^ highKey;
+  for (let i = 0; i < count; i++) {
+    const top = aHigh[i] ^ highKey;
+    aLow[i] = ((+(top > boundHigh) | (+(top === boundHigh) & +((aLow[i] ^ lowKey) > boundLow))) ^ negation) & aHas[i];
   }
   result.set(aLow);
 }

@@ -1,5 +1,5 @@
 import './filter.css';
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { reportFailure } from '../state/session';
 import { useSummary } from '../state/store';
@@ -25,7 +25,11 @@ export function ExpressionBox({ id, label, placeholder, value = '', asFilter, on
   const [active, setActive] = useState(-1);
   const [refused, setRefused] = useState<string>();
   const [scrolled, setScrolled] = useState(0);
-  useEffect(() => setText(value), [value]);
+  const [shownValue, setShownValue] = useState(value);
+  if (value !== shownValue) {
+    setShownValue(value);
+    setText(value);
+  }
   const checked = useAnswer('check', text.trim() ? { sources: [text], asFilter } : undefined).value?.[0];
   // An unfinished expression is not scolded while it is typed.
   const error = checked?.source === text && (text === refused || text === value) ? checked.error : undefined;

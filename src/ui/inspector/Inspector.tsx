@@ -1,6 +1,6 @@
 import './inspector.css';
 import { ChevronDown, ChevronUp } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import type { SampleDetail } from '../../query/views/inspector';
 import type { InstructionsAround } from '../../query/views/instruction';
 import { formatCount, quoted, READINGS } from '../../values/format';
@@ -19,7 +19,7 @@ import { ScalarRegisters } from './ScalarRegisters';
 import { Section } from './Section';
 import { StackFrames } from './StackFrames';
 
-function Details({ sample, around }: { sample: SampleDetail; around?: InstructionsAround }): ReactNode {
+function DetailsView({ sample, around }: { sample: SampleDetail; around?: InstructionsAround }): ReactNode {
   const [wantedDump, reading = 'hex'] = [useView('dump'), useView('reading')];
   const [chosenFrame, setChosenFrame] = useState({ key: '', index: -1 });
   const frameIndex = chosenFrame.key === sample.key ? chosenFrame.index : -1;
@@ -89,6 +89,9 @@ function Details({ sample, around }: { sample: SampleDetail; around?: Instructio
     </>
   );
 }
+
+/** The table beside it is drawn at each scroll and each new selection. */
+const Details = memo(DetailsView);
 
 export function Inspector({ cursor, total }: { cursor: Cursor; total: number }): ReactNode {
   const question = total > 0 && cursor.key ? { key: cursor.key } : undefined;

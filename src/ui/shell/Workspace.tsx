@@ -2,7 +2,7 @@ import '../widgets/widgets.css';
 import '../widgets/charts.css';
 import './shell.css';
 import { Columns3 } from 'lucide-react';
-import { type ComponentType, type ReactNode, type RefObject, useEffect, useRef } from 'react';
+import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
 import { Dialogs } from '../dialogs/Dialogs';
 import { FilterBar } from '../filter/FilterBar';
 import { FlameView } from '../flame/FlameView';
@@ -23,13 +23,15 @@ import { Header } from './Header';
 import { SelectionContext, ShareNote } from './ShareNote';
 import { useShortcuts } from './shortcuts';
 
-const VIEWS: Record<(typeof TABS)[number], [title: string, View: ComponentType]> = {
-  samples: ['Samples', SamplesView],
-  registers: ['Registers', RegistersView],
-  functions: ['Functions', FunctionsView],
-  flame: ['Flame graph', FlameView],
-  recording: ['Recording', RecordingView],
+/** React skips an element that it has seen, so these are drawn only when their own state changes. */
+const VIEWS: Record<(typeof TABS)[number], [title: string, view: ReactNode]> = {
+  samples: ['Samples', <SamplesView key="samples" whenEmpty={<NoneSelected />} />],
+  registers: ['Registers', <RegistersView key="registers" />],
+  functions: ['Functions', <FunctionsView key="functions" />],
+  flame: ['Flame graph', <FlameView key="flame" />],
+  recording: ['Recording', <RecordingView key="recording" />],
 };
+const FRAME = { header: <Header />, banners: <Banners />, timeline: <Timeline />, dialogs: <Dialogs /> };
 
 const VERIFY_EVERY_MS = 2000;
 
@@ -83,7 +85,6 @@ export function Workspace(): ReactNode {
   const { whyEmpty, isComplete, hasTimes } = useSummary();
   const tab = useView('tab') ?? 'samples';
   const size = useAnswer('selectionSize', { selection: useSelection() });
-  const [, View] = VIEWS[tab];
   useShortcuts();
   useOpenFile();
   const panel = useFocusKept();
@@ -99,11 +100,11 @@ export function Workspace(): ReactNode {
     );
   return (
     <div className="workspace">
-      <Header />
+      {FRAME.header}
       <main>
         <Notices />
-        <Banners />
-        {hasTimes && <Timeline />}
+        {FRAME.banners}
+        {hasTimes && FRAME.timeline}
         {!whyEmpty && <FilterBar size={size} />}
         <div className="tabs">
           <div role="tablist" aria-label="Views" data-roving>
@@ -129,12 +130,10 @@ export function Workspace(): ReactNode {
           )}
         </div>
         <div ref={panel} className="view" role="tabpanel" tabIndex={-1} aria-labelledby={`tab-${tab}`}>
-          <SelectionContext value={size.value}>
-            {emptyView || (tab === 'samples' ? <SamplesView whenEmpty={<NoneSelected />} /> : <View />)}
-          </SelectionContext>
+          <SelectionContext value={size.value}>{emptyView || VIEWS[tab][1]}</SelectionContext>
         </div>
       </main>
-      <Dialogs />
+      {FRAME.dialogs}
     </div>
   );
 }
