@@ -1,8 +1,9 @@
 import { partitionPoint, sequence, withRoom } from './arrays';
 
 const SHORTEST_MEAN_RUN = 256;
-const DIGIT_BITS = 8;
+const DIGIT_BITS = 11;
 const BUCKETS = 1 << DIGIT_BITS;
+const STARTS = new Int32Array(BUCKETS + 1);
 
 /**
  * The indices 0…count-1 in stable ascending order of their unsigned 64-bit keys.
@@ -100,7 +101,8 @@ function gatherKeys(words: Uint32Array, order: Uint32Array, keys: Uint32Array): 
 }
 
 function scatter(keys: Uint32Array, order: Uint32Array, toKeys: Uint32Array, to: Uint32Array, shift: number): void {
-  const starts = new Uint32Array(BUCKETS + 1);
+  const starts = STARTS;
+  starts.fill(0);
   for (let i = 0; i < keys.length; i++) starts[((keys[i] >>> shift) & (BUCKETS - 1)) + 1]++;
   for (let digit = 0; digit < BUCKETS; digit++) starts[digit + 1] += starts[digit];
   let i = 0;
