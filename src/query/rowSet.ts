@@ -14,7 +14,8 @@ const fromBit = (bit: number): number => -1 << bit;
 export class RowSet {
   /** One word longer than the rows need, so that a range may end with them. */
   private readonly bits: Int32Array;
-  private counted?: number = undefined;
+  /** How many rows lie before each word. */
+  private ranks?: Int32Array = undefined;
   private listed?: Uint32Array = undefined;
 
   /** An empty set. */
@@ -37,8 +38,7 @@ export class RowSet {
 
   /** Read it only once the set is whole. */
   get size(): number {
-    this.counted ??= this.countBetween(0, this.recording.count);
-    return this.counted;
+    return this.countBefore(this.recording.count);
   }
 
   /** Ascending. Read it only once the set is whole. */
@@ -78,12 +78,14 @@ export class RowSet {
     return (this.bits[row >> 5] >> row) & 1;
   }
 
-  /** `to` is not included. */
+  /** `to` is not included. Ask only once the set is whole. */
   countBetween(from: number, to: number): number {
-    const { bits } = this;
-    let count = popcount32(bits[to >> 5] & ~fromBit(to)) - popcount32(bits[from >> 5] & ~fromBit(from));
-    for (let word = from >> 5; word < to >> 5; word++) count += popcount32(bits[word]);
-    return count;
+    return this.countBefore(to) - this.countBefore(from);
+  }
+
+  private countBefore(row: number): number {
+    this.ranks ??= ranksOf(this.bits);
+    return this.ranks[row >> 5] + popcount32(this.bits[row >> 5] & ~fromBit(row));
   }
 
   /** Adds those of at most a batch of ascending rows whose truth is 1. */
@@ -128,6 +130,12 @@ export class RowSet {
     }
     return found.subarray(0, count);
   }
+}
+
+function ranksOf(bits: Int32Array): Int32Array {
+  const ranks = new Int32Array(bits.length);
+  for (let word = 1; word < bits.length; word++) ranks[word] = ranks[word - 1] + popcount32(bits[word - 1]);
+  return ranks;
 }
 
 function packTruths(from: number): number {

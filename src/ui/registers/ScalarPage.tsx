@@ -98,12 +98,10 @@ function Breakdown({ source }: { source: string }): ReactNode {
   );
 }
 
-function IntegerCharts({ source, whole }: { source: string; whole: number }): ReactNode {
+function DistributionCards({ source }: { source: string }): ReactNode {
   const { hasTimes } = useSummary();
   const [selection, scale = 'log2', isSigned = false] = [useSelection(), useView('scale'), useView('signed')];
   const distribution = useAnswer('distribution', { selection, source, scale: { isLog: scale === 'log2', isSigned } });
-  const bits = useAnswer('bitProfile', { selection, source });
-  const targets = useAnswer('topValues', { selection, source: `region(${source})`, limit: 10 });
   const tools = (
     <>
       <Segmented
@@ -143,6 +141,16 @@ function IntegerCharts({ source, whole }: { source: string; whole: number }): Re
           </Answered>
         </Card>
       )}
+    </>
+  );
+}
+
+function BitAndPointerCards({ source, whole }: { source: string; whole: number }): ReactNode {
+  const selection = useSelection();
+  const bits = useAnswer('bitProfile', { selection, source });
+  const targets = useAnswer('topValues', { selection, source: `region(${source})`, limit: 10 });
+  return (
+    <>
       <Card title="How often each bit is set">
         <Answered answer={bits}>
           {(value) =>
@@ -222,7 +230,10 @@ export function ScalarPage({ source }: { source: string }): ReactNode {
         </Answered>
       </Card>
       {checked?.kind === 'int' && !checked.lanes && (
-        <IntegerCharts source={source} whole={top.value?.present.weight ?? 0} />
+        <>
+          <DistributionCards source={source} />
+          <BitAndPointerCards source={source} whole={top.value?.present.weight ?? 0} />
+        </>
       )}
       {top.value && !checked?.lanes && <Breakdown source={source} />}
     </>
