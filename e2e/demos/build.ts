@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gunzipSync, zipSync } from 'fflate';
 import { avx512Recording } from './avx512';
 
@@ -35,6 +35,10 @@ for (const arch of ['x86_64', 'aarch64', 'ppc64le', 's390x']) {
     'libdemo.so': binary('libdemo.so'),
     kallsyms: usedKallsyms(arch),
   });
+}
+for (const name of ['uprobe', 'dwarf']) {
+  const paths = [`${name}.data`, 'bin/demo', 'bin/libdemo.so'];
+  save(name, Object.fromEntries(paths.map((path) => [basename(path), read(`recordings/x86_64/${path}`)])));
 }
 save('vecdemo', { 'vecdemo.data': read('vectors/vecdemo.data'), vecdemo: read('vectors/vecdemo') });
 

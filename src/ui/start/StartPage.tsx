@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { IS_SINGLE_FILE } from '../state/appHtml';
 import { goHome, openFiles } from '../state/session';
 import { useStore } from '../state/store';
+import { encodeLink } from '../state/view';
 import { Command } from '../widgets/Command';
 import { FilePicker } from '../widgets/FilePicker';
 import { Logo, ThemeButton } from '../widgets/Logo';
@@ -70,8 +71,8 @@ export function StartPage(): ReactNode {
         <section>
           <h2>Or try a demo</h2>
           <div className="demos">
-            {DEMOS.map(({ file, title, about, origin }) => (
-              <a key={file} className="demo" href={`?url=demos/${file}.zip`}>
+            {DEMOS.map(({ file, title, about, origin, tab }) => (
+              <a key={file} className="demo" href={`?url=demos/${file}.zip${tab ? encodeLink({ view: { tab } }) : ''}`}>
                 <strong>{title}</strong>
                 <span>{about}</span>
                 <small className="dim">{origin}</small>
