@@ -11,6 +11,7 @@ interface Scan {
 
 /** Those of the lanes of one question, and of two others that run beside it. */
 const MOST_SCANS = SCAN_LANES + 2;
+const SURELY_A_SCAN = 2 ** 20;
 
 /**
  * Reads a blob through streams into reused buffers. A scan keeps its stream from one read to the next, so the browser
@@ -31,14 +32,14 @@ export class BlobStreams {
     return readInto(this.readerOf(position, position + length), length, spare);
   }
 
-  /** Undefined unless the range follows one that was asked for before: a single read is not worth a stream. */
+  /** Undefined for a small range that follows none that was asked for before: it is not worth a stream. */
   readInScan(position: number, length: number, spare: Spare): Promise<Bytes> | undefined {
     const index = this.scans.findIndex(({ next }) => position >= next && position - next <= this.longestGap);
-    if (index < 0) {
+    if (index < 0 && length < SURELY_A_SCAN) {
       this.remember({ next: position + length, turn: Promise.resolve() });
       return undefined;
     }
-    const [scan] = this.scans.splice(index, 1);
+    const scan: Scan = index < 0 ? { next: position, turn: Promise.resolve() } : this.scans.splice(index, 1)[0];
     const gap = scan.reader ? position - scan.next : 0;
     const reader = scan.reader ?? this.readerOf(position, this.blob.size);
     const turn = scan.turn.then(async () => (await readInto(reader, gap + length, spare)).subarray(gap));
