@@ -35,10 +35,12 @@ export interface Node extends Traits {
 }
 
 export function makeNode(traits: Traits, fill: (out: Values, batch: Batch, lane: number) => void): Node {
-  const out = new Values();
+  // Many nodes are made only to check an expression.
+  let out: Values | undefined;
   return {
     ...traits,
     evaluate: (batch, lane) => {
+      out ??= new Values();
       fill(out, batch, lane);
       return out;
     },
