@@ -23,7 +23,7 @@ async function expand(source) {
   return spill;
 }
 
-/** In order, into reused buffers, with four reads of 16 MiB under way: the fastest of the ways that were tried. */
+/** In order, into reused buffers, with four reads of 16 MiB under way. */
 async function readBare(file) {
   const size = 2 ** 24;
   const starts = Array.from({ length: Math.ceil(file.size / size) }, (_, i) => i * size);
