@@ -116,8 +116,13 @@ const BUILDS: Record<string, ViteUserConfig> = {
       rolldownOptions: {
         input: { cli: 'src/cli/launch.ts', 'cli/main': 'src/cli/main.ts' },
         preserveEntrySignatures: 'allow-extension',
-        output: { ...KEEP_CONSTANTS, format: 'cjs',
-          strict: true, entryFileNames: '[name].js', chunkFileNames: 'cli/[name].js' },
+        output: {
+          ...KEEP_CONSTANTS,
+          format: 'cjs',
+          strict: true,
+          entryFileNames: '[name].js',
+          chunkFileNames: 'cli/[name].js',
+        },
       },
     },
   },
