@@ -144,7 +144,8 @@ export class SampleCursor {
     if (parts & PART.raw) words.push(this.rawAt - 4);
     if (parts & PART.branches) add(this.branchCountAt);
     if (parts & PART.user) this.user.countPlaces().forEach(add);
-    if (parts & PART.stack) add(this.stackAt - 8);
+    // The copy's size, and the count of its valid bytes, which ends it.
+    if (parts & PART.stack) [this.stackAt - 8, this.middleAt - 8].forEach(add);
     if (parts & PART.intr) this.intr.countPlaces().forEach(add);
     if (parts & PART.aux) add(this.tailAt + this.tailBytes);
     return words;
@@ -246,7 +247,7 @@ export class SampleCursor {
     if (size === 0) return at + 8;
     if (at + size + 16 > end) return end + 1;
     const valid = this.countAt(at + 8 + size, end);
-    this.stackLength = valid === 0 && this.writer.isSimpleperf ? size : Math.min(size, valid);
-    return at + size + 16;
+    this.stackLength = valid === 0 && this.writer.isSimpleperf ? size : valid;
+    return valid > size ? end + 1 : at + size + 16;
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { open, rowsOf } from '../../e2e/support/engine';
+import { open, rowsOf, warningsOf } from '../../e2e/support/engine';
 import { PerfWriter } from '../../e2e/support/perfWriter';
 
 const hex = (value: number) => `0x${value.toString(16)}`;
@@ -33,4 +33,13 @@ test('threads, ips and chains stay apart past 256 and 65,536 of each', async () 
   expect(rows.map(({ tid, ip, stack }) => `${tid} ${ip} ${stack[0].ip}`)).toEqual(
     numbers.map((i) => `${i} ${hex(i)} ${hex(7 * i)}`),
   );
+});
+
+test('a stack copy with more valid bytes than bytes is left out, also after a sound one of its size', async () => {
+  const writer = new PerfWriter({ events: [{ fields: ['time', 'stack'] }] });
+  const [sound, damaged] = [1, 2].map((time) => Buffer.from(writer.sample({ time, stack: [5, 6] })));
+  damaged.writeBigUInt64LE(17n, damaged.length - 8);
+  const analysis = await open(writer.file([sound, damaged]));
+  expect((await rowsOf(analysis)).map(({ time }) => time)).toEqual(['1']);
+  expect(warningsOf(analysis)).toEqual(['A sample does not end where its record ends, and is not shown.']);
 });
