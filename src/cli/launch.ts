@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Starts the command from the bytecode that the build made, which saves a third of a short run.
+// Starts the command from the bytecode that the build made, which saves a fifth of a short run.
 import { readFileSync } from 'node:fs';
 import { createRequire, Module } from 'node:module';
 import { dirname, join } from 'node:path';

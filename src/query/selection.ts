@@ -72,6 +72,8 @@ const MOST_EARLY_ROWS = 1024;
 /** Turns selections into rows, and remembers the last few. */
 export class Selector {
   readonly choices: EventChoice[];
+  /** The choices that share no event. */
+  private readonly whole: EventChoice[];
   private readonly byEvent = new Memo<RowSet>(2);
   private readonly byFilter = new Memo<RowSet>(4);
   private readonly byRange = new Memo<RowSet>(3);
@@ -81,6 +83,7 @@ export class Selector {
 
   constructor(private readonly analysis: Analysis) {
     this.choices = eventChoices(analysis.recording.events);
+    this.whole = this.choices.filter(({ isPart }) => !isPart);
   }
 
   set({ event, filter, range }: Selection, task: Task): Promise<RowSet> {
@@ -104,7 +107,7 @@ export class Selector {
   profile(selection: Selection, task: Task): Promise<Profile> {
     return this.profiles.get(JSON.stringify(selection), task, async () => {
       const all = await this.set(selection, task);
-      const whole = this.choices.filter(({ isPart }) => !isPart);
+      const { whole } = this;
       const chosen =
         this.choices.find(({ label }) => label === selection.event) ?? (whole.length === 1 ? whole[0] : undefined);
       if (chosen) return new Profile(all, chosen, 0);
@@ -117,7 +120,7 @@ export class Selector {
 
   /** The rows of each event that has some, most first. */
   split(rows: Uint32Array): { choice: EventChoice; rows: Uint32Array }[] {
-    const whole = this.choices.filter(({ isPart }) => !isPart);
+    const { whole } = this;
     const { recording } = this.analysis;
     if (whole.length === 1) return [{ choice: whole[0], rows }];
     const choiceOf = new Map(whole.flatMap(({ events }, i) => events.map((event) => [event, i] as const)));
