@@ -147,10 +147,26 @@ export class PerfWriter {
     return this.record(9, sample.kernel ? 1 : 2, out);
   }
 
-  mmap({ pid = 1, start, length, offset = 0, path, time = 0, kernel = false, buildId = '', inode = 0n }) {
+  mmap({
+    pid = 1,
+    start,
+    length,
+    offset = 0,
+    path,
+    time = 0,
+    kernel = false,
+    buildId = '',
+    inode = 0n,
+    isData = false,
+  }) {
     const id = Buffer.from(this.out().int(8, 0, inode, 0).bytes);
     id[0] = id.write(buildId, 4, 'hex');
-    const body = this.out().int(4, pid, pid).int(8, start, length, offset).raw(id).int(4, 5, 2).text(path);
+    const body = this.out()
+      .int(4, pid, pid)
+      .int(8, start, length, offset)
+      .raw(id)
+      .int(4, isData ? 3 : 5, 2)
+      .text(path);
     return this.sideband(10, (kernel ? 1 : 2) | (buildId ? 1 << 14 : 0), body, pid, time);
   }
 

@@ -5,7 +5,7 @@ import { Task } from '../io/task';
 import type { Analysis } from '../query/analysis';
 import { splitList } from '../query/expression/parse';
 import { openAnalysis } from '../query/open';
-import { summary } from '../query/views/summary';
+import { remarksOn } from '../query/views/remarks';
 import { inputsAt, openNodeScratch } from './files';
 import { locateHere } from './locate';
 import type { Call } from './options';
@@ -44,7 +44,7 @@ export async function withAnalysis(call: Call, work: (analysis: Analysis, task: 
     skipsRecords: !needsRecords(call),
   });
   const { analysis } = opened;
-  const { problems, whyEmpty, unnamed } = await summary(analysis);
+  const { problems, whyEmpty, unnamed } = remarksOn(analysis);
   for (const problem of problems) if (problem.severity === 'warning') tell(describeProblem(problem));
   for (const message of [...opened.symbols.faults, ...(whyEmpty ? [whyEmpty] : [])]) tell(message);
   if (unnamed && !call.architecture) {

@@ -31,15 +31,21 @@ export class TripleInterner {
 
   /** The ids of at most a batch of triples. They hold until any interner's next such call. */
   internAll(a: Words, b: Words, c: Words, count: number): Int32Array {
-    const { firsts, seconds, thirds, ids } = SCRATCH;
+    const { firsts, seconds, thirds } = SCRATCH;
     firsts.set(a.subarray(0, count));
     seconds.set(b.subarray(0, count));
     thirds.set(c.subarray(0, count));
     // Room first, so that the loop can hold on to the arrays.
     if (this.count + count >= this.capacity) this.grow(this.count + count + 1);
+    if (this.count > CACHED_TRIPLES) this.prefetch(count);
+    return this.internScratch(count);
+  }
+
+  /** Apart from `internAll`, so that arrays of another type do not cost it its compiled code. */
+  private internScratch(count: number): Int32Array {
+    const { firsts, seconds, thirds, ids } = SCRATCH;
     const { slots, words } = this;
     const mask = slots.length - 1;
-    if (this.count > CACHED_TRIPLES) this.prefetch(count);
     let total = this.count;
     for (let i = 0; i < count; i++) {
       if (i > 0 && ((firsts[i] ^ firsts[i - 1]) | (seconds[i] ^ seconds[i - 1]) | (thirds[i] ^ thirds[i - 1])) === 0) {

@@ -144,11 +144,15 @@ export class SampleCursor {
     if (parts & PART.raw) words.push(this.rawAt - 4);
     if (parts & PART.branches) add(this.branchCountAt);
     if (parts & PART.user) this.user.countPlaces().forEach(add);
-    // The copy's size, and the count of its valid bytes, which ends it.
-    if (parts & PART.stack) [this.stackAt - 8, this.middleAt - 8].forEach(add);
+    if (parts & PART.stack) add(this.stackAt - 8);
     if (parts & PART.intr) this.intr.countPlaces().forEach(add);
     if (parts & PART.aux) add(this.tailAt + this.tailBytes);
     return words;
+  }
+
+  /** Of the stack copy. Unless it is 0, the count of its valid bytes follows the copy, and may not be larger. */
+  get stackSize(): number {
+    return this.parts & PART.stack ? Math.max(0, this.middleAt - 8 - this.stackAt) : 0;
   }
 
   /** A function that gives the position of an 8-byte field in the located sample; undefined if the attr lacks it. */

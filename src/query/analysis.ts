@@ -1,17 +1,14 @@
-import { architectureOfElf } from '../arch';
-import type { Architecture } from '../arch/types';
 import type { IdColumn } from '../columns/ids';
 import { BUDGETS } from '../io/limits';
 import { Memo, type Task } from '../io/task';
-import { Locations } from '../recording/locations';
-import { Names } from '../recording/names';
+import { type Code, type CodeOptions, codeOf } from '../recording/code';
+import type { Locations } from '../recording/locations';
+import type { Names } from '../recording/names';
 import type { Recording } from '../recording/recording';
 import { RegisterCatalog } from '../recording/registers';
 import { sampleStacks } from '../recording/sampleStacks';
-import { Stacks } from '../recording/stacks';
-import { Unwinder } from '../recording/unwinder';
-import { Binder, type Locator } from '../symbols/binder';
-import type { SymbolPool } from '../symbols/symbolPool';
+import type { Stacks } from '../recording/stacks';
+import type { Unwinder } from '../recording/unwinder';
 import { CallTree } from './callTree';
 import { Listings } from './listings';
 import { type NamedField, sampleFields } from './recordFields';
@@ -20,11 +17,7 @@ import { Scanner } from './scan';
 import { SelectedValues } from './selectedValues';
 import { Selector } from './selection';
 
-export interface AnalysisOptions {
-  readonly pool: SymbolPool;
-  readonly locator?: Locator;
-  /** Chosen by the user; it outranks the file's. */
-  readonly architecture?: Architecture;
+export interface AnalysisOptions extends CodeOptions {
   /** For a single question, where no column is worth keeping. */
   readonly isOneOff?: boolean;
 }
@@ -49,22 +42,14 @@ export class Analysis {
     readonly recording: Recording,
     readonly options: AnalysisOptions,
     earlier?: Analysis,
+    private readonly code: Code = codeOf(recording, options, earlier?.code),
   ) {
     const architecture = options.architecture ?? recording.architecture;
     const same = earlier?.catalog.architecture === architecture ? earlier : undefined;
     this.catalog = same?.catalog ?? new RegisterCatalog(recording.events, architecture);
     this.fields = same?.fields ?? sampleFields(recording);
     this.scanner = same?.scanner ?? new Scanner(recording, options.isOneOff ? 0 : BUDGETS.columnCache);
-    this.locations = earlier?.locations ?? new Locations(recording);
-    this.stacks = earlier?.stacks ?? new Stacks(recording, this.locations);
-    // A 64-bit kernel also runs the 32-bit programs of its family.
-    const fits = ({ machine }: { machine: number }): boolean =>
-      !architecture || architecture.name.startsWith(architectureOfElf(machine)?.name ?? '?');
-    this.names = new Names(
-      this.locations,
-      new Binder(options.pool, recording.parts.features, recording.kernel, fits, options.locator),
-    );
-    this.unwinder = new Unwinder(recording, architecture, this.locations, this.stacks, this.names);
+    ({ locations: this.locations, stacks: this.stacks, names: this.names, unwinder: this.unwinder } = code);
     this.selector = new Selector(this);
     this.values = new SelectedValues(this);
     this.listings = new Listings(this);
@@ -80,7 +65,7 @@ export class Analysis {
   callTree(task: Task): Promise<CallTree> {
     return this.tree.get('', task, async () => {
       const leaves = await this.leaves(task);
-      const whole = await sampleStacks(this.recording, leaves, this.stacks, this.unwinder, task);
+      const whole = await sampleStacks(leaves, this.stacks, this.unwinder, this.code.early, task);
       const tree = new CallTree(whole, leaves, this.stacks, this.names);
       await task.inSlices('Building stacks', leaves.length, async (from, stacks) => {
         whole.fill(from, stacks);

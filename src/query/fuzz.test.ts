@@ -106,7 +106,7 @@ async function targets() {
     const withSymbols = (name, bytes) => open(recording, { symbols: [inMemory(name, bytes)] });
     const { sections } = await ElfFile.open('demo', inMemory('demo', binary).source);
     const ranges = sections
-      .filter(({ name }) => /eh_frame$|debug_line$|symtab|rela?\.plt/.test(name))
+      .filter(({ name }) => /eh_frame|debug_line$|symtab|rela?\.plt/.test(name))
       .map(({ offset, size }) => [offset, offset + size]);
     for (const range of [...ranges, [0, 1000], [binary.length - 2500, binary.length]])
       list.push(async (random) =>

@@ -4,6 +4,8 @@ import { type InputFile, sliceSource } from '../io/source';
 import { Spill } from '../io/spill';
 import { Cancelled, Task } from '../io/task';
 import { type PlainFile, unwrap } from '../io/unwrap';
+import { type Code, codeOf } from '../recording/code';
+import { canUnwindEarly, EarlyUnwinding } from '../recording/earlyUnwinding';
 import { findRecording } from '../recording/inputs';
 import { type LoadOptions, loadRecording } from '../recording/load';
 import { isSymbolFile, SymbolPool } from '../symbols/symbolPool';
@@ -29,20 +31,30 @@ export async function openAnalysis(
   const unwrapped = await unwrap(inputs, spill, task);
   const found = findRecording(unwrapped);
   const options = { locator, architecture, isOneOff, pool: new SymbolPool() };
-  const recording = await loadRecording(found, {
-    ...loading,
-    faults: unwrapped.faults,
-    onFirstSamples:
-      onFirstSamples && ((first) => onFirstSamples(new Analysis(first, { pool: new SymbolPool(), architecture }))),
-  });
   const along = await addPlainFiles(
     options.pool,
     unwrapped.files.filter((file) => !found.files.includes(file) && isSymbolFile(file)),
     task,
   );
   const given = await addSymbolFiles(options.pool, symbols, spill, task);
+  let code: Code | undefined;
+  const early = new EarlyUnwinding((soFar) => {
+    code ??= codeOf(soFar, options);
+    code.locations.follow(soFar);
+    return code.unwinder;
+  });
+  // Without binaries, the stacks would be unwound again when those come.
+  const wantsStacks = !loading.skipsChains && (locator !== undefined || along.added + given.added > 0);
+  const recording = await loadRecording(found, {
+    ...loading,
+    faults: unwrapped.faults,
+    watcherFor: (header) => (wantsStacks && canUnwindEarly(header) ? early : undefined),
+    onFirstSamples:
+      onFirstSamples && ((first) => onFirstSamples(new Analysis(first, { pool: new SymbolPool(), architecture }))),
+  });
+  code?.locations.follow(recording);
   return {
-    analysis: new Analysis(recording, options),
+    analysis: new Analysis(recording, options, undefined, code && { ...code, early }),
     symbols: { added: along.added + given.added, faults: [...along.faults, ...given.faults] },
   };
 }

@@ -1,6 +1,7 @@
 import { partitionPoint } from '../columns/arrays';
 import type { Mapping } from '../symbols/library';
 import { itemAt, type TimedChange, type Validity } from './history';
+import type { Change } from './sideband';
 
 interface Entry {
   readonly moment: number;
@@ -62,6 +63,15 @@ class Era {
   }
 }
 
+/** Whether a record changes what some process has mapped. */
+export function changesSpace(change: Change): boolean {
+  if (change.kind === 'map') return true;
+  // perf's made-up COMM records can follow the mappings that it lists, at the same moment.
+  return change.kind === 'fork'
+    ? change.pid !== change.parentPid && !change.isMadeUp
+    : change.isExec && change.time !== 0n;
+}
+
 /** Which mapping held an address of a process at a moment. */
 export class AddressSpaces {
   private readonly eras = new Map<number, Era[]>();
@@ -72,13 +82,11 @@ export class AddressSpaces {
     const begin = (pid: number, moment: number, era: Era, isExec: boolean): number =>
       erasOf(pid).push(new Era(moment, { era, visible: era.entries.length, isExec }));
     for (const { moment, change } of changes) {
+      if (!changesSpace(change)) continue;
       if (change.kind === 'map')
         current(change.pid).entries.push({ moment, mapping: change.mapping, isRemoval: change.isRemoval });
-      else if (change.kind === 'fork' && change.pid !== change.parentPid && !change.isMadeUp)
-        begin(change.pid, moment, current(change.parentPid), false);
-      // perf's made-up COMM records can follow the mappings that it lists, at the same moment.
-      else if (change.kind === 'comm' && change.isExec && change.time !== 0n)
-        begin(change.pid, moment, current(change.pid), true);
+      else if (change.kind === 'fork') begin(change.pid, moment, current(change.parentPid), false);
+      else begin(change.pid, moment, current(change.pid), true);
     }
   }
 

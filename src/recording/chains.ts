@@ -7,7 +7,7 @@ import { modeOfTask, pidOfTask } from './spots';
 import { STAGE } from './stage';
 
 /** That of a sample without a call chain. */
-const NO_CHAIN = 0;
+export const NO_CHAIN = 0;
 
 /** The words of a chain before its entries. `SHAPE` is the bytes of the entries, plus `STARTS_AT_IP`. */
 const TASK = 0;

@@ -1,6 +1,6 @@
 import { withRoom } from '../columns/arrays';
 import { TripleInterner } from '../columns/interner';
-import { ABI_SIMD, type DumpCursor } from '../format/dumpCursor';
+import { ABI_SIMD, countAt, type DumpCursor } from '../format/dumpCursor';
 import type { DumpShape, PerfEvent } from './events';
 import { LONGEST_HEAD, STAGE } from './stage';
 
@@ -14,9 +14,11 @@ const EVENT = 0;
 const SIZE = 1;
 const ID = 2;
 const END = 3;
-const HEAD = 4;
+const STACK_END = 4;
+const STACK_SIZE = 5;
+const HEAD = 6;
 /** Room for every count that a sample can have. */
-const ENTRY_WORDS = 72;
+const ENTRY_WORDS = 74;
 
 const RECENT_BITS = 10;
 /** By a hash of the event, the size and the first count. It belongs to the table that used it last. */
@@ -50,7 +52,7 @@ export class LayoutTable {
     }
     this.firstCountOffsets = withRoom(this.firstCountOffsets, event.index + 1);
     for (let i = from; ; i++) {
-      i = findRecent(event.index, this.firstCountOffsets[event.index], view, i, to);
+      i = findRecent(event.index, this.firstCountOffsets[event.index], view, event.cursor.lowHalf, i, to);
       if (i === to) return;
       layouts[i] = this.walk(event, view, starts[i], starts[i + 1] - starts[i]);
     }
@@ -90,6 +92,8 @@ export class LayoutTable {
     RECENT[entry + SIZE] = size;
     RECENT[entry + ID] = this.layoutOfKey[key] - 1;
     RECENT[entry + END] = end;
+    RECENT[entry + STACK_END] = cursor.stackAt + cursor.stackSize - start;
+    RECENT[entry + STACK_SIZE] = cursor.stackSize;
     return RECENT[entry + ID];
   }
 
@@ -106,7 +110,14 @@ export class LayoutTable {
 }
 
 /** Returns where it stopped. */
-function findRecent(event: number, firstCount: number, view: DataView, from: number, to: number): number {
+function findRecent(
+  event: number,
+  firstCount: number,
+  view: DataView,
+  lowHalf: number,
+  from: number,
+  to: number,
+): number {
   const { starts, layouts } = STAGE;
   const recent = RECENT;
   for (let i = from; i < to; i++) {
@@ -119,6 +130,8 @@ function findRecent(event: number, firstCount: number, view: DataView, from: num
     for (let at = entry + HEAD, end = recent[entry + END]; at < end; at += 2)
       differs |= view.getInt32(start + recent[at], true) ^ recent[at + 1];
     if (differs !== 0) return i;
+    const stackSize = recent[entry + STACK_SIZE];
+    if (stackSize > 0 && countAt(view, start + recent[entry + STACK_END], lowHalf) > stackSize) return i;
     layouts[i] = recent[entry + ID];
   }
   return to;

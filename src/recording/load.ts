@@ -1,6 +1,6 @@
 import { DENSE_RECORD_BYTES } from '../columns/prefetch';
 import { Features } from '../format/features';
-import { Framer } from '../format/framer';
+import { Framer, type SampleRun } from '../format/framer';
 import { type FileHeader, readHeader } from '../format/header';
 import { Problems } from '../format/problems';
 import { CachedSource } from '../io/cachedSource';
@@ -17,6 +17,14 @@ import { Recording } from './recording';
 import { JOINED_REGION, RecordReader } from './recordReader';
 import { REGION_BYTES, RecordStore } from './recordStore';
 
+/** Works on the samples while their bytes are at hand. */
+export interface LoadWatcher {
+  /** The rows `from`…`to` lie in the run. */
+  onRows(run: SampleRun, from: number, to: number): void;
+  /** Between two pieces of the file. */
+  onPiece(reader: RecordReader, snapshot: () => Recording): Promise<void>;
+}
+
 export interface LoadOptions {
   readonly spill: Spill;
   readonly task: Task;
@@ -26,6 +34,7 @@ export interface LoadOptions {
   readonly skipsChains?: boolean;
   /** For a question that reads no record again: neither their places nor what they expand to is kept. */
   readonly skipsRecords?: boolean;
+  readonly watcherFor?: (header: FileHeader) => LoadWatcher | undefined;
   /** Called once, early in a long load, with the samples so far. */
   readonly onFirstSamples?: (recording: Recording) => Promise<void> | void;
 }
@@ -74,6 +83,7 @@ class Loader {
   private readonly reader: RecordReader;
   private readonly store: RecordStore;
   private readonly totalBytes: number;
+  private readonly watcher?: LoadWatcher;
   private doneBytes = 0;
   private wantsPreview: boolean;
 
@@ -88,6 +98,8 @@ class Loader {
     this.reader = new RecordReader(header.little, features, problems);
     this.reader.indexer.keepsChains = !options.skipsChains;
     this.reader.indexer.keepsPositions = !options.skipsRecords;
+    this.watcher = options.watcherFor?.(header);
+    this.reader.onRows = this.watcher?.onRows.bind(this.watcher);
     this.store = new RecordStore(this.reader.indexer.samples, this.reader.indexer.layouts);
     this.store.regions[JOINED_REGION] = () => this.reader.joinedSource();
     this.totalBytes = sources.reduce((sum, { size }) => sum + size, 0);
@@ -143,6 +155,7 @@ class Loader {
         this.wantsPreview = false;
         await options.onFirstSamples?.(this.snapshot(false));
       }
+      if (this.watcher) await this.watcher.onPiece(reader, () => this.snapshot(false));
       await options.task.step('Reading', this.doneBytes, this.totalBytes);
     };
     // Most bytes of large samples are stepped over.

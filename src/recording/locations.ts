@@ -26,15 +26,22 @@ export function spaceOf(pid: number, mode: number, isKernelSample: boolean): num
 export class Locations {
   private readonly locations = new TripleInterner();
   /** The latest lookups, by a hash of the address. An entry is a space, an address and its location; then two moments. */
-  private readonly recent = new Int32Array(8 * RECENT_ENTRIES);
-  private readonly recentSpans = new Float64Array(this.recent.buffer);
+  private recent = new Int32Array(8 * RECENT_ENTRIES);
+  private recentSpans = new Float64Array(this.recent.buffer);
   private readonly span = new Validity();
   private readonly bySpot = new SpanCache((spot, moment, validity) => this.ofSpot(spot, moment, validity));
   private readonly allLeaves = new Memo<IdColumn>();
   /** Memory that is never written costs nothing. */
   private someLeaves?: Uint32Array = undefined;
 
-  constructor(private readonly recording: Recording) {}
+  constructor(public recording: Recording) {}
+
+  /** Goes on with more of the same file. Locations keep their ids. Until then, only `at` may have looked any up. */
+  follow(longer: Recording): void {
+    this.recording = longer;
+    this.recent = new Int32Array(8 * RECENT_ENTRIES);
+    this.recentSpans = new Float64Array(this.recent.buffer);
+  }
 
   get count(): number {
     return this.locations.count;

@@ -29,6 +29,8 @@ export class RecordReader implements RecordSink {
   readonly compressed: { bytes: Uint8Array; position: number }[] = [];
   /** While a compressed record is being expanded: its place in the file, which is where problems are reported. */
   enclosingPosition?: number;
+  /** Told of the rows that a run of records became. */
+  onRows?: (run: SampleRun, from: number, to: number) => void;
   private joined = new Uint8Array(0);
   private joinedSize = 0;
   private joinStart = 0;
@@ -51,7 +53,10 @@ export class RecordReader implements RecordSink {
   }
 
   onSamples(run: SampleRun): void {
+    const { samples } = this.indexer;
+    const from = samples.count;
     this.indexer.add(run);
+    this.onRows?.(run, from, samples.count);
   }
 
   onRecord(type: number, record: Uint8Array, position: number): void {

@@ -151,13 +151,18 @@ export class Recording {
 
   /** The cursor of a group's `index`th record. It holds until the next call. */
   locate({ rows, view, offsets }: RecordGroup, index: number): SampleCursor {
-    const row = rows[index];
-    const cursor = this.cursors[this.samples.context[row]];
-    if (!cursor.locate(view, offsets[index], this.parts.store.sizeOf(row))) throw new FileChangedError(this.parts.name);
+    return this.locateAt(rows[index], view, offsets[index]);
+  }
+
+  /** The cursor of a row's record, which starts at `offset`. While the file is read, the row may be past `count`. */
+  locateAt(row: number, view: DataView, offset: number): SampleCursor {
+    const context = this.samples.context[row];
+    const cursor = context < this.cursors.length ? this.cursors[context] : this.ownerOf(row).cursor;
+    if (!cursor.locate(view, offset, this.parts.store.sizeOf(row))) throw new FileChangedError(this.parts.name);
     return cursor;
   }
 
-  private momentOfRecord(stamp: Stamp): number {
+  momentOfRecord(stamp: Stamp): number {
     return this.isTimed ? this.elapsedOfRecord(stamp) : stamp.rowsBefore;
   }
 }

@@ -1,6 +1,6 @@
 import type { IdColumn } from '../columns/ids';
 import type { Task } from '../io/task';
-import type { Recording } from './recording';
+import { type EarlyUnwinding, NOT_UNWOUND } from './earlyUnwinding';
 import type { Stacks } from './stacks';
 import type { Unwinder } from './unwinder';
 
@@ -16,31 +16,34 @@ export interface SampleStacks {
 }
 
 export async function sampleStacks(
-  recording: Recording,
   leaves: IdColumn,
   stacks: Stacks,
   unwinder: Unwinder,
+  early: EarlyUnwinding | undefined,
   task: Task,
 ): Promise<SampleStacks> {
   if (!unwinder.isNeeded)
     return { of: (row) => stacks.recorded(row), fill: (from, out) => stacks.allRecorded(from, out) };
+  const { recording } = unwinder;
   const marked = new Int32Array(recording.count);
-  const ends = new Uint8Array(recording.count);
+  const ends = new Uint8Array(recording.count).fill(NOT_UNWOUND);
+  early?.copyProven(recording, marked, ends);
+  const left = joinWalked(unwinder, leaves, marked, ends);
   let total = 0;
-  for await (const group of recording.parts.store.groupsInAnyOrder(recording.allRows)) {
+  for await (const group of recording.parts.store.groupsInAnyOrder(left)) {
     for (let done = 0; done < group.rows.length;) {
       const stop = Math.min(group.rows.length, done + UNWOUND_AT_ONCE);
       for (; done < stop; done++) {
         const row = group.rows[done];
         const unwound = unwinder.unwind(row, leaves[row], recording.locate(group, done));
-        if (!('end' in unwound)) {
-          await unwinder.load(unwound);
+        if (typeof unwound !== 'number') {
+          await unwinder.guides.load(unwound);
           break;
         }
-        marked[row] = unwound.marked;
-        ends[row] = unwound.end;
+        marked[row] = unwound;
+        ends[row] = unwinder.end;
       }
-      await task.step('Unwinding stacks', total + done, recording.count);
+      await task.step('Unwinding stacks', total + done, left.length);
     }
     total += group.rows.length;
   }
@@ -49,4 +52,15 @@ export async function sampleStacks(
     fill: (from, out) => out.set(marked.subarray(from, from + out.length)),
     ends,
   };
+}
+
+/** Joins the user stacks that are there to the recorded chains, and returns the other rows. */
+function joinWalked(unwinder: Unwinder, leaves: IdColumn, marked: Int32Array, ends: Uint8Array): Uint32Array {
+  const left = new Uint32Array(ends.length);
+  let count = 0;
+  for (let row = 0; row < ends.length; row++) {
+    if (ends[row] === NOT_UNWOUND) left[count++] = row;
+    else marked[row] = unwinder.withRecorded(row, leaves[row], marked[row]);
+  }
+  return left.subarray(0, count);
 }

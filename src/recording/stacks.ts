@@ -20,10 +20,11 @@ export class Stacks {
   private pathDepth = 0;
   private chainFrames = new Uint32Array(256);
 
-  constructor(
-    private readonly recording: Recording,
-    private readonly locations: Locations,
-  ) {}
+  constructor(private readonly locations: Locations) {}
+
+  private get recording(): Recording {
+    return this.locations.recording;
+  }
 
   get count(): number {
     return this.nodes.count;

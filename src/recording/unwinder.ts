@@ -4,15 +4,16 @@ import { withRoom } from '../columns/arrays';
 import { ABI_32 } from '../format/dumpCursor';
 import { MODE } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
-import { addressInImage, type Image } from '../symbols/image';
 import type { Library, Mapping } from '../symbols/library';
-import { loadRules, type RuleFinder } from '../symbols/unwind/callFrameTable';
-import { type FrameRule, SAVED } from '../symbols/unwind/frameRule';
-import { END, FrameState, STEPPED } from '../symbols/unwind/frameState';
+import { SAVED } from '../symbols/unwind/frameRule';
+import { FrameState } from '../symbols/unwind/frameState';
+import { QuickStepper } from '../symbols/unwind/quickStepper';
+import { END, GAVE_UP, STEPPED, type Stepper } from '../symbols/unwind/stepper';
 import { splitWords } from '../values/format';
+import { NO_CHAIN } from './chains';
 import type { PerfEvent } from './events';
+import type { Guides } from './guides';
 import { type Locations, spaceOf } from './locations';
-import type { Names } from './names';
 import type { Recording } from './recording';
 import { EMPTY_STACK, type Stacks } from './stacks';
 
@@ -23,105 +24,132 @@ export function hasStackCopies({ events }: Recording): boolean {
   return events.some(({ attr, shapes }) => attr.fields.has('STACK_USER') && shapes.user.abis > 1);
 }
 
-export interface Unwound {
-  readonly marked: number;
-  /** An `END`. */
-  readonly end: number;
+/** What unwinds the tasks of one ABI. */
+interface Kit {
+  readonly quick: QuickStepper;
+  readonly state: FrameState;
+  /** By location: the plan of its rule, or 0. */
+  plans: Int32Array;
 }
-
-/** What there is to unwind a location with: a rule, or the `END` that holds if the frame pointer fails too. */
-type Guide = FrameRule | typeof END.binaryMissing | typeof END.noRule;
 
 /** Recovers user stacks from the registers and stack copies of a `--call-graph dwarf` recording. */
 export class Unwinder {
-  private readonly finders = new Map<Library, RuleFinder | undefined>();
-  private readonly guides: (Guide | undefined)[] = [];
+  /** The `END` of the last stack. */
+  end: number = END.complete;
   private readonly abi?: Abi;
-  private readonly states: (FrameState | undefined)[];
-  /** As `states`, then by location: the plan of its rule, or 0. */
-  private readonly plans = [new Int32Array(), new Int32Array()];
+  /** For 64-bit tasks, then for 32-bit ones. */
+  private readonly kits: (Kit | undefined)[];
 
   constructor(
-    private readonly recording: Recording,
     architecture: Architecture | undefined,
     private readonly locations: Locations,
     private readonly stacks: Stacks,
-    private readonly names: Names,
+    readonly guides: Guides,
   ) {
     this.abi = architecture?.abi64;
-    this.states = [false, true].map((is32Bit) => {
+    this.kits = [false, true].map((is32Bit) => {
       const abi = abiOf(architecture, is32Bit);
-      return abi?.unwind && new FrameState(abi, abi.unwind, recording.parts.header.little);
+      if (!abi?.unwind) return undefined;
+      const state = new FrameState(abi, abi.unwind, this.recording.parts.header.little);
+      return { state, quick: new QuickStepper(abi, abi.unwind, state.plans), plans: new Int32Array() };
     });
   }
 
-  async load(library: Library): Promise<void> {
-    const { image } = await this.names.bind(library);
-    this.finders.set(library, image && (await loadRules(image)));
+  get recording(): Recording {
+    return this.locations.recording;
   }
 
-  /** The stack of a located sample whose ip is at `leaf`, or the library that must be loaded before asking again. */
-  unwind(row: number, leaf: number, cursor: SampleCursor, onFrame?: (state: FrameState) => void): Unwound | Library {
-    const { recording, locations, stacks } = this;
-    const { spots } = recording;
-    const frames = FRAMES;
-    const recorded = stacks.whole(stacks.recorded(row), leaf);
-    if (cursor.stackAt < 0 || cursor.user.abi === 0) return this.mend(row, recorded, cursor);
-    const is32Bit = cursor.user.abi & ABI_32;
-    const state = this.states[is32Bit];
-    const spot = recording.samples.spot[row];
+  /** Whether the innermost frame of the last walk lay in an executable mapping, as all others do. */
+  get startedInCode(): boolean {
+    return this.end !== END.unsupported && this.locations.mapping(FRAMES[0])?.isExecutable === true;
+  }
+
+  /** The marked stack of a located sample whose ip is at `leaf`, or the library that must be loaded before asking again. */
+  unwind(row: number, leaf: number, cursor: SampleCursor, onFrame?: (state: FrameState) => void): number | Library {
+    const walked = this.walk(row, this.recording.moment(row), cursor, onFrame);
+    if (walked === undefined) return this.mend(row, this.stacks.whole(this.stacks.recorded(row), leaf), cursor);
+    return typeof walked === 'number' ? this.withRecorded(row, leaf, walked) : walked;
+  }
+
+  /** As `unwind`, but the user frames alone, in the mappings of a moment. Undefined for a sample without a copy. */
+  walk(
+    row: number,
+    moment: number,
+    cursor: SampleCursor,
+    onFrame?: (state: FrameState) => void,
+  ): number | Library | undefined {
+    if (cursor.stackAt < 0 || cursor.user.abi === 0) return undefined;
+    const { spots, samples } = this.recording;
+    const kit = this.kits[cursor.user.abi & ABI_32];
+    this.end = END.unsupported;
+    if (!kit?.quick.start(cursor)) return 2 * EMPTY_STACK;
+    const { quick, state } = kit;
+    const spot = samples.spot[row];
     const space = spaceOf(spots.pid(spot), MODE.user, spots.mode(spot) === MODE.kernel);
-    const moment = recording.moment(row);
-    if (!state?.start(cursor)) return { marked: 2 * recorded, end: END.unsupported };
-    const startsAtIp =
-      spots.mode(spot) === MODE.user &&
-      ((spots.ipLow(spot) ^ state.codeLow) | (spots.ipHigh(spot) ^ state.codeHigh)) === 0;
-    let plans = this.plans[is32Bit];
+    const isAtIp = ((spots.ipLow(spot) ^ quick.codeLow) | (spots.ipHigh(spot) ^ quick.codeHigh)) === 0;
+    const startsAtIp = +(isAtIp && spots.mode(spot) === MODE.user);
+    let depth = onFrame ? GAVE_UP : this.findFrames(kit, quick, space, moment);
+    if (depth === GAVE_UP) {
+      state.start(cursor);
+      depth = this.findFrames(kit, state, space, moment, onFrame?.bind(undefined, state));
+    }
+    return typeof depth === 'number' ? 2 * this.stacks.of(FRAMES, startsAtIp, depth) + startsAtIp : depth;
+  }
+
+  /** Fills `FRAMES` and sets `end`. Returns how many frames there are, `GAVE_UP`, or a library to load. */
+  private findFrames(
+    kit: Kit,
+    stepper: Stepper,
+    space: number,
+    moment: number,
+    onFrame?: () => void,
+  ): number | Library {
+    const { locations } = this;
     let depth = 0;
     let end = STEPPED;
-    let guessFailure = STEPPED;
+    let guessFailure: number = END.noRule;
     while (end === STEPPED) {
-      const location = depth === 0 && startsAtIp ? leaf : locations.at(space, state.codeLow, state.codeHigh, moment);
-      let plan = location < plans.length ? plans[location] : 0;
+      const location = locations.at(space, stepper.codeLow, stepper.codeHigh, moment);
+      let plan = location < kit.plans.length ? kit.plans[location] : 0;
       if (plan === 0) {
         const mapping = locations.mapping(location);
         if (depth > 0 && !mapping?.isExecutable) {
-          end = guessFailure === STEPPED ? END.noRule : guessFailure;
+          end = guessFailure;
           break;
         }
-        if (mapping && !this.finders.has(mapping.library)) return mapping.library;
-        plan = this.planFor(location, is32Bit);
-        plans = this.plans[is32Bit];
+        if (mapping && !this.guides.has(mapping.library)) return mapping.library;
+        plan = this.planFor(location, kit);
       }
-      frames[depth++] = location;
-      if (onFrame !== undefined) onFrame(state);
+      FRAMES[depth++] = location;
+      onFrame?.();
       if (plan > 0) {
-        end = state.step(plan);
+        end = stepper.step(plan);
       } else {
         guessFailure = -plan;
-        if (!this.guess(state, depth > 1 ? location : -1)) end = guessFailure;
+        end = stepper.guess(depth > 1 && locations.mapping(location)?.library.path === '[vdso]');
+        if (end >= 0) end = guessFailure;
       }
       if (depth === MAX_FRAMES) end = END.copyTooShort;
     }
-    if (recorded !== EMPTY_STACK)
-      return { marked: 2 * this.withKernelFrames(stacks.of(frames, 0, depth), recorded), end };
-    return { marked: 2 * stacks.of(frames, +startsAtIp, depth) + +startsAtIp, end };
+    this.end = end;
+    return end === GAVE_UP ? GAVE_UP : depth;
+  }
+
+  /** Joins a walked stack to the recorded chain. That may have user frames too, which the walked ones replace. */
+  withRecorded(row: number, leaf: number, walked: number): number {
+    const { stacks } = this;
+    if (this.recording.samples.chain[row] === NO_CHAIN) return walked;
+    const recorded = stacks.whole(stacks.recorded(row), leaf);
+    return recorded === EMPTY_STACK ? walked : 2 * this.withKernelFrames(stacks.whole(walked, leaf), recorded);
   }
 
   /** The plan of a location's rule, or minus the `END` that holds if a guess fails too. */
-  private planFor(location: number, is32Bit: number): number {
-    const guide = this.guideAt(location);
+  private planFor(location: number, kit: Kit): number {
+    const guide = this.guides.at(location);
     if (typeof guide !== 'object') return -guide;
-    this.plans[is32Bit] = withRoom(this.plans[is32Bit], location + 1);
-    this.plans[is32Bit][location] = (this.states[is32Bit] as FrameState).plans.of(guide);
-    return this.plans[is32Bit][location];
-  }
-
-  /** Steps without a rule. `caller` is the frame's location, or -1 for the innermost frame. */
-  private guess(state: FrameState, caller: number): boolean {
-    const isTrampoline =
-      caller >= 0 && state.hasSignalFrame && this.locations.mapping(caller)?.library.path === '[vdso]';
-    return (isTrampoline ? state.stepOutOfSignal() : state.stepByFramePointer()) === STEPPED;
+    kit.plans = withRoom(kit.plans, location + 1);
+    kit.plans[location] = kit.state.plans.of(guide);
+    return kit.plans[location];
   }
 
   /** Whether any stack differs from the recorded chain, and so needs `unwind`. */
@@ -135,19 +163,20 @@ export class Unwinder {
   }
 
   /** Adds a leaf function's caller to a recorded chain, or drops a stale link register from it. */
-  private mend(row: number, recorded: number, cursor: SampleCursor): Unwound | Library {
+  private mend(row: number, recorded: number, cursor: SampleCursor): number | Library {
     const { recording, locations, stacks } = this;
+    this.end = END.complete;
     const { linkInChains, addressBits = 63 } = this.abi?.unwind ?? {};
     const kernelFrames: number[] = [];
     let user = recorded;
     for (; user !== EMPTY_STACK && !this.isUser(stacks.location(user)); user = stacks.caller(user))
       kernelFrames.push(stacks.location(user));
-    if (!linkInChains || user === EMPTY_STACK) return { marked: 2 * recorded, end: END.complete };
+    if (!linkInChains || user === EMPTY_STACK) return 2 * recorded;
     const leaf = stacks.location(user);
     const { library } = locations.mapping(leaf) as Mapping;
-    if (!this.finders.has(library)) return library;
-    const rule = this.guideAt(leaf);
-    if (typeof rule !== 'object') return { marked: 2 * recorded, end: END.complete };
+    if (!this.guides.has(library)) return library;
+    const rule = this.guides.at(leaf);
+    if (typeof rule !== 'object') return 2 * recorded;
     const isLinkLive = !rule.saved.some(
       ({ register, how }) => register === rule.returnRegister && how !== SAVED.inRegister,
     );
@@ -167,11 +196,7 @@ export class Unwinder {
       if (!isLinkLive) callers = dropCaller(callers);
       else if (rule.cfaOffset !== 0) callers = stacks.push(dropCaller(dropCaller(callers)), stacks.location(callers));
     }
-    return {
-      marked:
-        2 * kernelFrames.reduceRight((stack, location) => stacks.push(stack, location), stacks.push(callers, leaf)),
-      end: END.complete,
-    };
+    return 2 * kernelFrames.reduceRight((stack, location) => stacks.push(stack, location), stacks.push(callers, leaf));
   }
 
   private isUser(location: number): boolean {
@@ -179,7 +204,6 @@ export class Unwinder {
     return kind === 'file' || kind === 'jit';
   }
 
-  /** The recorded chain may have user frames too, which the unwound ones replace. */
   private withKernelFrames(userStack: number, recorded: number): number {
     const frames = this.stacks.frames(recorded);
     const firstUser = frames.findIndex((location) => this.isUser(location));
@@ -187,36 +211,5 @@ export class Unwinder {
     return frames
       .slice(0, firstUser < 0 ? undefined : firstUser)
       .reduceRight((stack, location) => this.stacks.push(stack, location), userStack);
-  }
-
-  /** The rules that have been used, by library and address, for packing. */
-  usedRules(): Map<Library, Map<number, FrameRule>> {
-    const used = new Map<Library, Map<number, FrameRule>>();
-    for (const [location, guide] of this.guides.entries()) {
-      if (typeof guide !== 'object') continue;
-      const { library } = this.locations.mapping(location) as Mapping;
-      used.getOrInsertComputed(library, () => new Map()).set(this.imageAddress(location), guide);
-    }
-    return used;
-  }
-
-  private imageAddress(location: number): number {
-    const mapping = this.locations.mapping(location) as Mapping;
-    const image = this.names.bindings.get(mapping.library)?.image as Image;
-    return Number(addressInImage(image, mapping, this.locations.address(location)));
-  }
-
-  private guideAt(location: number): Guide {
-    const known = location < this.guides.length ? this.guides[location] : undefined;
-    if (known !== undefined) return known;
-    const mapping = this.locations.mapping(location);
-    const findRule = mapping && this.finders.get(mapping.library);
-    const rule = mapping?.isExecutable ? findRule?.(this.imageAddress(location)) : undefined;
-    const isBinaryMissing = !findRule && mapping?.library.kind === 'file';
-    const guide = rule ?? (isBinaryMissing ? END.binaryMissing : END.noRule);
-    // Filled in order, so that the array stays dense.
-    while (this.guides.length < location) this.guides.push(undefined);
-    this.guides[location] = guide;
-    return guide;
   }
 }

@@ -38,7 +38,8 @@ export class Binder {
   constructor(
     private readonly pool: SymbolPool,
     private readonly features: Features,
-    private readonly kernel: Library | undefined,
+    /** Asked late, as the file may still be loading. */
+    private readonly kernel: () => Library | undefined,
     /** False for a file of another architecture. */
     private readonly fits: (elf: ElfFile) => boolean,
     private readonly locator?: Locator,
@@ -49,7 +50,8 @@ export class Binder {
       const given = await this.match(library, this.pool);
       if (given.image?.table.length || !this.locator) return given;
       // Kernel modules are named by the kernel's kallsyms.
-      const pools = [library, ...(library.kind === 'module' && this.kernel ? [this.kernel] : [])].map((each) =>
+      const kernel = this.kernel();
+      const pools = [library, ...(library.kind === 'module' && kernel ? [kernel] : [])].map((each) =>
         this.locate(each),
       );
       for (const pool of pools) {
@@ -126,7 +128,8 @@ export class Binder {
   }
 
   private matchKallsyms(library: Library, pool: SymbolPool): Binding {
-    const { kernel, features } = this;
+    const { features } = this;
+    const kernel = this.kernel();
     if (library.kind !== 'kernel' && library.kind !== 'module') return {};
     if (features.kallsyms) {
       try {

@@ -1,9 +1,9 @@
 import { InputError } from '../io/errors';
-import { hasMagic, textOf } from '../io/source';
+import { hasMagic, textOf, viewOf } from '../io/source';
 import { joinWords, splitWords } from '../values/format';
 import { BINDING, LONGEST_FUNCTION, SymbolList, SymbolTable } from './symbolTable';
 
-const PERF_MAP_LINE = /^[ \t]*(?:0x)?([0-9a-f]{1,16})[ \t]+(?:0x)?([0-9a-f]{1,12})[ \t]+(\S.*)/gim;
+const PERF_MAP_LINE = /^[ \t]*(?:0x)?([0-9a-f]{1,16})[ \t]+(?:0x)?([0-9a-f]{1,16})[ \t]+(\S.*)/gim;
 
 export interface Kallsyms {
   readonly table: SymbolTable;
@@ -62,21 +62,39 @@ function noteBound(bytes: Uint8Array, nameAt: number, address: bigint, bounds: M
   if (name) bounds.getOrInsert(name, address);
 }
 
-/** Adds the line's symbol if it has one, and returns where the next line starts. */
-function addKallsymsLine(
-  bytes: Uint8Array,
-  from: number,
-  list: SymbolList,
-  nameStarts: number[],
-  bounds: Map<string, bigint>,
-): number {
+/** Steps over four bytes at a time while none of them is a control character. */
+function lineEnd(bytes: Uint8Array, view: DataView, from: number): number {
+  let at = from;
+  for (; at + 4 <= bytes.length; at += 4) {
+    const word = view.getInt32(at, true);
+    if (((word - 0x0e0e0e0e) & ~word & 0x80808080) !== 0) break;
+  }
+  while (at < bytes.length && bytes[at] !== LINE_FEED && bytes[at] !== RETURN) at++;
+  return at;
+}
+
+interface Listing {
+  readonly list: SymbolList;
+  readonly nameStarts: number[];
+  readonly bounds: Map<string, bigint>;
+}
+
+function addKallsymsLines(bytes: Uint8Array, listing: Listing): void {
+  const view = viewOf(bytes);
+  for (let at = 0; at < bytes.length;) at = lineEnd(bytes, view, addKallsymsLine(bytes, at, listing)) + 1;
+}
+
+/** Adds the line's symbol if it has one, and returns a place within the line. */
+function addKallsymsLine(bytes: Uint8Array, from: number, { list, nameStarts, bounds }: Listing): number {
   const addressAt = pastBlanks(bytes, from);
   let at = addressAt;
   let low = 0;
   let high = 0;
-  for (; at < bytes.length && HEX_DIGITS[bytes[at]] !== NONE; at++) {
+  for (; at < bytes.length; at++) {
+    const digit = HEX_DIGITS[bytes[at]];
+    if (digit === NONE) break;
     high = (high << 4) | (low >>> 28);
-    low = (low << 4) | HEX_DIGITS[bytes[at]];
+    low = (low << 4) | digit;
   }
   const typeAt = pastBlanks(bytes, at);
   const nameAt = pastBlanks(bytes, typeAt + 1);
@@ -88,8 +106,7 @@ function addKallsymsLine(
   }
   if (isLine && bytes[nameAt] === UNDERSCORE && bytes[nameAt + 1] !== UNDERSCORE)
     noteBound(bytes, nameAt, joinWords(low, high), bounds);
-  while (at < bytes.length && bytes[at] !== LINE_FEED && bytes[at] !== RETURN) at++;
-  return at + 1;
+  return at;
 }
 
 /** A kernel lists over 100,000 symbols and a profile needs few, so names become text only when asked for. */
@@ -98,7 +115,7 @@ export function parseKallsyms(file: Uint8Array): Kallsyms {
   const list = new SymbolList(Math.ceil(bytes.length / BYTES_A_LINE));
   const nameStarts: number[] = [];
   const bounds = new Map<string, bigint>();
-  for (let at = 0; at < bytes.length;) at = addKallsymsLine(bytes, at, list, nameStarts, bounds);
+  addKallsymsLines(bytes, { list, nameStarts, bounds });
   if (list.count === 0) throw new InputError('it has no line of the form ADDRESS TYPE NAME');
   if (!nameStarts.some((_, entry) => list.low[entry] | list.high[entry])) {
     throw new InputError(

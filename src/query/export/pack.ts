@@ -15,7 +15,7 @@ export async function packedFiles(analysis: Analysis, appHtml: string, task: Tas
   const { recording, names, unwinder, options } = analysis;
   const { name, sources } = recording.parts;
   await analysis.callTree(task);
-  const rules = unwinder.usedRules();
+  const rules = unwinder.guides.usedRules();
   const used = [...names.bindings].flatMap(([library, { image, origin }]) =>
     image && origin !== 'the recording'
       ? [{ library, image, symbols: names.usedSymbols(image), rules: rules.get(library) ?? [] }]

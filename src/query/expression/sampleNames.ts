@@ -3,7 +3,7 @@ import { Dictionary } from '../../columns/interner';
 import { scratchBytes, scratchWords } from '../../columns/scratch';
 import type { SampleField } from '../../format/attr';
 import { MODE } from '../../format/recordTypes';
-import { END, STACK_ENDS } from '../../symbols/unwind/frameState';
+import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
 import type { Analysis } from '../analysis';
 import type { CallTree } from '../callTree';
 import type { LaneTypes } from '../registers/laneTypes';

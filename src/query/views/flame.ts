@@ -1,6 +1,6 @@
 import { ROOT } from '../../columns/prefixTree';
 import type { Task } from '../../io/task';
-import { STACK_ENDS } from '../../symbols/unwind/frameState';
+import { STACK_ENDS } from '../../symbols/unwind/stepper';
 import { quoted } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { memoized } from '../expression/logic';

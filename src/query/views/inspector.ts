@@ -6,7 +6,7 @@ import { baseName } from '../../io/source';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
 import type { RecordGroup } from '../../recording/recordStore';
-import { END, STACK_ENDS } from '../../symbols/unwind/frameState';
+import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
 import { hex } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { type Cell, cellsOf, prepare } from '../evaluate';
@@ -73,11 +73,12 @@ async function framesOf(
       const values = bits.map((bit) => [bit, state.exact(bit)] as const);
       states.push(new Map(values.filter((entry): entry is [number, bigint] => entry[1] !== undefined)));
     });
-    if (!('end' in unwound)) {
-      await unwinder.load(unwound);
+    if (typeof unwound !== 'number') {
+      await unwinder.guides.load(unwound);
       continue;
     }
-    const stack = stacks.whole(unwound.marked, leaf);
+    const { end } = unwinder;
+    const stack = stacks.whole(unwound, leaf);
     await names.update(task);
     const frames = stacks.frames(stack).map((location, i, all): FrameDetail => {
       const state = i - (all.length - states.length);
@@ -89,7 +90,7 @@ async function framesOf(
         recovered: state > 0 ? states[state] : undefined,
       };
     });
-    return { frames, stackEnd: unwound.end === END.complete ? undefined : STACK_ENDS[unwound.end] };
+    return { frames, stackEnd: end === END.complete ? undefined : STACK_ENDS[end] };
   }
 }
 

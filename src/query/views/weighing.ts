@@ -2,7 +2,7 @@ import { gather } from '../../columns/gather';
 import { ROOT } from '../../columns/prefixTree';
 import { scratchFloats, scratchWords } from '../../columns/scratch';
 import type { Task } from '../../io/task';
-import { STACK_ENDS } from '../../symbols/unwind/frameState';
+import { STACK_ENDS } from '../../symbols/unwind/stepper';
 import type { Analysis } from '../analysis';
 import type { CallTree } from '../callTree';
 import type { RowSet } from '../rowSet';

@@ -85,39 +85,15 @@ export async function readElfSymbols(files: readonly ElfFile[], keepsIsaMarks = 
     ...(withSymbols ? await SymbolSection.of(withSymbols, SECTION_TYPE.symbols) : []),
     ...(unstripped ? [] : dynamic),
   ];
-  const descriptors = binary.section('.opd');
-  const descriptorBytes = descriptors && (await binary.read(descriptors));
-  const list = new SymbolList();
+  const descriptorSection = binary.section('.opd');
+  const descriptors = descriptorSection && (await binary.read(descriptorSection));
+  const list = new SymbolList(sections.reduce((sum, { count }) => sum + count, 0));
   const thumbStarts = new Set<bigint>();
   const indices: number[] = [];
   const firstEntries: number[] = [];
-
   for (const symbols of sections) {
     firstEntries.push(list.count);
-    const { elf } = symbols;
-    const ends = elf.sections.map(({ address, size }) => Number((address + BigInt(size)) & 0xffffffffn));
-    for (let index = 1; index < symbols.count; index++) {
-      let { low, high, size, info, visibility, section: sectionIndex } = symbols.entry(index);
-      const section = elf.sections[sectionIndex];
-      const letter = symbols.firstLetter(index);
-      // Names that start with $ mark the kind of code, on Arm and RISC-V.
-      if (
-        !section ||
-        letter === 0 ||
-        (letter === 0x24 && (info & 15) === TYPE.label && !(keepsIsaMarks && symbols.nameAt(index).length > 2)) ||
-        !isListed(elf, section, info & 15, visibility)
-      )
-        continue;
-      if (descriptorBytes && section.name === '.opd') {
-        // A ppc64 ELFv1 function symbol names a descriptor, whose first word is the code's address.
-        descriptorBytes.at = Number(joinWords(low, high) - section.address);
-        [low, high] = splitWords(descriptorBytes.u64());
-      } else if (elf.machine === MACHINE_ARM && (info & 15) === TYPE.function && low & 1) {
-        thumbStarts.add(BigInt(--low));
-      }
-      list.add(low, high, size, BINDINGS[info >> 4] ?? BINDING.global, (ends[sectionIndex] - low) >>> 0);
-      indices.push(index);
-    }
+    addSymbols(symbols, { list, indices, thumbStarts, descriptors, keepsIsaMarks });
   }
   const stubs = dynamic.length > 0 ? await addPltEntries(binary, dynamic[0], list) : [];
   const nameOf = (entry: number): string =>
@@ -127,11 +103,45 @@ export async function readElfSymbols(files: readonly ElfFile[], keepsIsaMarks = 
   return { table: new SymbolTable(list, nameOf), thumbStarts, addressOf: (name) => addressOf(sections, name) };
 }
 
-function isListed(elf: ElfFile, section: Section, type: number, visibility: number): boolean {
+interface Listing {
+  readonly list: SymbolList;
+  /** Of each entry's symbol. */
+  readonly indices: number[];
+  readonly thumbStarts: Set<bigint>;
+  readonly descriptors?: Reader;
+  readonly keepsIsaMarks: boolean;
+}
+
+function addSymbols(symbols: SymbolSection, { list, indices, thumbStarts, descriptors, keepsIsaMarks }: Listing): void {
+  const { elf } = symbols;
+  const ends = elf.sections.map(({ address, size }) => Number((address + BigInt(size)) & 0xffffffffn));
+  const listedTypes = elf.sections.map((section) => typesListedIn(elf, section));
+  for (let index = 1; index < symbols.count; index++) {
+    let { low, high, size, info, visibility, section } = symbols.entry(index);
+    const type = info & 15;
+    const letter = symbols.firstLetter(index);
+    if (section >= listedTypes.length || !(listedTypes[section] & (1 << type)) || letter === 0) continue;
+    if (type === TYPE.label && visibility !== 0 && visibility !== 3) continue;
+    // Names that start with $ mark the kind of code, on Arm and RISC-V.
+    if (type === TYPE.label && letter === 0x24 && !(keepsIsaMarks && symbols.nameAt(index).length > 2)) continue;
+    if (descriptors && elf.sections[section].name === '.opd') {
+      // A ppc64 ELFv1 function symbol names a descriptor, whose first word is the code's address.
+      [low, high] = splitWords(descriptors.from(Number(joinWords(low, high) - elf.sections[section].address)).u64());
+    } else if (elf.machine === MACHINE_ARM && type === TYPE.function && low & 1) {
+      thumbStarts.add(BigInt(--low));
+    }
+    list.add(low, high, size, BINDINGS[info >> 4] ?? BINDING.global, (ends[section] - low) >>> 0);
+    indices.push(index);
+  }
+}
+
+/** A bit for each `TYPE`. */
+function typesListedIn(elf: ElfFile, { flags, name }: Section): number {
   // A kernel module's sections are placed apart, and its mapping gives the place of .text alone.
-  if (!(section.flags & SECTION_FLAG.allocated) || (elf.isRelocatable && section.name !== '.text')) return false;
-  if (type === TYPE.label) return (visibility === 0 || visibility === 3) && /text|data/.test(section.name);
-  return type === TYPE.function || type === TYPE.object || type === TYPE.indirectFunction;
+  if (!(flags & SECTION_FLAG.allocated) || (elf.isRelocatable && name !== '.text')) return 0;
+  return (
+    (1 << TYPE.function) | (1 << TYPE.object) | (1 << TYPE.indirectFunction) | (+/text|data/.test(name) << TYPE.label)
+  );
 }
 
 function addressOf(sections: SymbolSection[], name: string): bigint | undefined {

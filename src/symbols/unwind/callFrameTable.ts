@@ -1,6 +1,8 @@
 import { partitionPoint } from '../../columns/arrays';
 import { InputError, unlessDamaged } from '../../io/errors';
 import { Reader } from '../../io/reader';
+import { hasMagic } from '../../io/source';
+import type { ElfFile } from '../elf/elfFile';
 import type { Image } from '../image';
 import { type CommonEntry, FrameInterpreter } from './frameProgram';
 import type { FrameRule } from './frameRule';
@@ -9,15 +11,22 @@ interface FunctionEntry {
   readonly start: number;
   readonly end: number;
   readonly interpreter: FrameInterpreter;
-  readonly programAt: number;
-  readonly programEnd: number;
+  readonly program: Reader;
 }
 
+/** The functions by address, each with the place of its entry in the section. */
+interface Directory {
+  readonly count: number;
+  startOf(index: number): number;
+  placeOf(index: number): number;
+}
+
+/** Version 1, a 32-bit pointer and count, and a table of 32-bit offsets: what every linker writes. */
+const USUAL_DIRECTORY = '\x01\x1b\x03\x3b';
 const POINTER_RELATIVE = 0x10;
 
 /** The call-frame information of one `.eh_frame` or `.debug_frame` section. Damage costs the entries that it hits. */
 class CallFrameTable {
-  private functions?: FunctionEntry[];
   private readonly interpreters = new Map<number, FrameInterpreter>();
 
   constructor(
@@ -25,27 +34,32 @@ class CallFrameTable {
     private readonly isEh: boolean,
     private readonly sectionAddress: number,
     private readonly wordBytes: number,
+    private directory?: Directory,
   ) {}
 
   ruleAt(address: number): FrameRule | undefined {
-    this.functions ??= this.index();
-    const { functions } = this;
-    const entry = functions[partitionPoint(functions.length, (i) => functions[i].start <= address) - 1];
-    if (!entry || address >= entry.end) return undefined;
-    const program = new Reader(this.section.data.subarray(0, entry.programEnd), this.section.little, entry.programAt);
-    return unlessDamaged(() => entry.interpreter.run(program, entry.start, address));
+    this.directory ??= this.index();
+    const { count, startOf, placeOf } = this.directory;
+    const index = partitionPoint(count, (i) => startOf(i) <= address) - 1;
+    const entry = index < 0 ? undefined : this.functionAt(placeOf(index));
+    if (!entry || address < entry.start || address >= entry.end) return undefined;
+    return unlessDamaged(() => entry.interpreter.run(entry.program, entry.start, address));
   }
 
-  private index(): FunctionEntry[] {
-    const functions: FunctionEntry[] = [];
-    const reader = new Reader(this.section.data, this.section.little);
-    for (let header = this.header(reader); header; header = this.header(reader)) {
-      const { end, commonAt } = header;
-      const entry = commonAt === undefined ? undefined : unlessDamaged(() => this.functionEntry(reader, commonAt, end));
-      if (entry && entry.start > 0) functions.push(entry);
-      reader.at = end;
+  private index(): Directory {
+    const functions: { start: number; place: number }[] = [];
+    for (let place: number | undefined = 0; place !== undefined; place = this.header(this.section.from(place))?.end) {
+      const start = this.functionAt(place)?.start ?? 0;
+      if (start > 0) functions.push({ start, place });
     }
-    return functions.sort((a, b) => a.start - b.start);
+    functions.sort((a, b) => a.start - b.start);
+    return { count: functions.length, startOf: (i) => functions[i].start, placeOf: (i) => functions[i].place };
+  }
+
+  private functionAt(place: number): FunctionEntry | undefined {
+    const reader = this.section.from(place);
+    const { end = 0, commonAt } = this.header(reader) ?? {};
+    return commonAt === undefined ? undefined : unlessDamaged(() => this.functionEntry(reader, commonAt, end));
   }
 
   /** `commonAt` is missing where the entry is itself a common one. */
@@ -71,11 +85,12 @@ class CallFrameTable {
     const start = this.pointer(reader, common.pointerEncoding);
     const end = start + this.pointer(reader, common.pointerEncoding & 15);
     if (common.hasAugmentation) reader.skip(reader.uleb());
-    return { start, end, interpreter, programAt: reader.at, programEnd };
+    const { data, little, at, view } = reader;
+    return { start, end, interpreter, program: new Reader(data.subarray(0, programEnd), little, at, view) };
   }
 
   private commonEntry(at: number): CommonEntry {
-    const reader = new Reader(this.section.data, this.section.little, at);
+    const reader = this.section.from(at);
     const header = this.header(reader);
     if (!header || header.commonAt !== undefined) throw new InputError('no common entry');
     const version = reader.u8();
@@ -116,6 +131,20 @@ class CallFrameTable {
   }
 }
 
+/** The linker's directory of `.eh_frame`, which spares reading the entries of code that never ran. */
+async function linkedDirectory(elf: ElfFile, framesAddress: number): Promise<Directory | undefined> {
+  const section = elf.section('.eh_frame_hdr');
+  const contents = section && (await elf.read(section).catch(() => undefined));
+  if (!contents || contents.left < 12 || !hasMagic(contents.data, USUAL_DIRECTORY)) return undefined;
+  const { view, little } = contents;
+  const base = Number(section.address);
+  const count = view.getUint32(8, little);
+  const addressAt = (offset: number): number => base + view.getInt32(offset, little);
+  return count > 0 && 12 + 8 * count <= contents.left
+    ? { count, startOf: (i) => addressAt(12 + 8 * i), placeOf: (i) => addressAt(16 + 8 * i) - framesAddress }
+    : undefined;
+}
+
 export type RuleFinder = (address: number) => FrameRule | undefined;
 
 /** Undefined where the image has neither a binary nor packed rules. */
@@ -126,8 +155,10 @@ export async function loadRules({ files, rules }: Image): Promise<RuleFinder | u
     const elf = files.find((each) => each.section(name));
     const section = elf?.section(name);
     const contents = section && (await elf?.read(section).catch(() => undefined));
-    if (elf && contents)
-      tables.push(new CallFrameTable(contents, name === '.eh_frame', Number(section.address), elf.wordBytes));
+    if (!elf || !contents) continue;
+    const [isEh, address] = [name === '.eh_frame', Number(section.address)];
+    const directory = isEh ? await linkedDirectory(elf, address) : undefined;
+    tables.push(new CallFrameTable(contents, isEh, address, elf.wordBytes, directory));
   }
   return files.length > 0 ? (address) => tables[0]?.ruleAt(address) ?? tables[1]?.ruleAt(address) : undefined;
 }

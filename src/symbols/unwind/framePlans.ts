@@ -1,8 +1,23 @@
+import type { Roles } from '../../arch/types';
 import { withRoom } from '../../columns/arrays';
 import { type FrameRule, MAX_REGISTER, SAVED, type SavedRegister } from './frameRule';
 
 /** The words of a plan. Its slots follow: each an offset from the canonical frame address, then a mask bit. */
-export const PLAN = { cfaBit: 0, cfaOffset: 1, returnBit: 2, end: 3, intricate: 4, head: 5 } as const;
+export const PLAN = {
+  shape: 0,
+  cfaOffset: 1,
+  returnSlot: 2,
+  frameSlot: 3,
+  cfaBit: 4,
+  returnBit: 5,
+  end: 6,
+  intricate: 7,
+  head: 8,
+} as const;
+/** The first two need no registers but the stack and frame pointers. */
+export const SHAPE = { fromSp: 0, fromFp: 1, outermost: 2, other: 3 } as const;
+/** Below the stack copy from every frame. */
+const NO_SLOT = -(2 ** 29);
 export const SLOT_BITS = 7;
 /** The slot after the 64 mask bits takes the registers that a sample cannot hold. */
 export const NO_BIT = 64;
@@ -23,7 +38,10 @@ export class FramePlans {
   private used = 1;
   private readonly known = new Map<FrameRule, number>();
 
-  constructor(private readonly bits: Readonly<Record<number, number>>) {}
+  constructor(
+    private readonly bits: Readonly<Record<number, number>>,
+    private readonly roles: Roles,
+  ) {}
 
   bitOf(dwarfNumber: number): number {
     return this.bits[dwarfNumber] ?? NO_BIT;
@@ -44,11 +62,21 @@ export class FramePlans {
     const plan = this.used;
     this.used += PLAN.head + slots.length;
     this.words = withRoom(this.words, this.used);
+    const { sp, fp } = this.roles;
+    const [cfaBit, returnBit] = [this.bitOf(rule.cfaRegister), this.bitOf(rule.returnRegister)];
+    const slotOf = (bit: number): number =>
+      slots.findLast(({ register }) => this.bitOf(register) === bit)?.value ?? NO_SLOT;
+    const isQuick = isPlain && Math.abs(rule.cfaOffset) < FARTHEST_SLOT && slotOf(sp) === NO_SLOT && returnBit !== sp;
+    const base = isQuick ? [sp, fp].indexOf(cfaBit) : -1;
+    const isOutermost = others.some(({ register, how }) => register === rule.returnRegister && how === SAVED.undefined);
     this.words.set(
       [
-        this.bitOf(rule.cfaRegister),
+        isOutermost ? SHAPE.outermost : base < 0 ? SHAPE.other : base,
         rule.cfaOffset,
-        this.bitOf(rule.returnRegister),
+        slotOf(returnBit),
+        slotOf(fp),
+        cfaBit,
+        returnBit,
         this.used,
         isPlain ? -1 : this.intricate.push({ rule, others }) - 1,
         ...slots.map(({ register, value }) => (value << SLOT_BITS) | this.bitOf(register)),

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { architectureNamed } from '../../arch';
 import { SAVED } from './frameRule';
-import { END, FrameState, STEPPED } from './frameState';
+import { FrameState } from './frameState';
+import { END, STEPPED } from './stepper';
 
 const [DWARF_SP, DWARF_RETURN] = [7, 16];
 const saved = (register: number, value: number) => ({ register, how: SAVED.atOffset, value });

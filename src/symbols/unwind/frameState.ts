@@ -1,22 +1,11 @@
 import type { Abi, UnwindTable } from '../../arch/types';
 import { TWO_32 } from '../../columns/arrays';
-import { prefetch } from '../../columns/prefetch';
 import type { SampleCursor } from '../../format/sampleCursor';
 import { Reader } from '../../io/reader';
 import { evaluateExpression, type Machine } from './dwarfExpression';
-import { FramePlans, type Intricate, NO_BIT, PLAN, SLOT_BITS } from './framePlans';
+import { FramePlans, type Intricate, NO_BIT, PLAN, SHAPE, SLOT_BITS } from './framePlans';
 import { MAX_REGISTER, SAVED } from './frameRule';
-
-/** Why unwinding stopped. Only the first is a whole stack. */
-export const STACK_ENDS = [
-  'complete',
-  'binary missing',
-  'stack copy too short',
-  'no unwinding rule',
-  'architecture not supported',
-] as const;
-export const END = { complete: 0, binaryMissing: 1, copyTooShort: 2, noRule: 3, unsupported: 4 } as const;
-export const STEPPED = -1;
+import { codeMaskOf, END, STEPPED, type Stepper } from './stepper';
 
 const UNKNOWN = -1;
 const COMPUTED = -2;
@@ -34,10 +23,9 @@ const VALUES = new Float64Array(NO_BIT + 1);
  * The registers of one frame while a stack is unwound, by mask bit. A register is held as the place in the sample
  * where its value lies, which is exact on 64 bits and costs no bigint; only addresses are read as numbers.
  */
-export class FrameState implements Machine {
+export class FrameState implements Machine, Stepper {
   readonly wordBytes: number;
   readonly plans: FramePlans;
-  /** Signed words of an address within the frame's current instruction. A return address can lie past its function. */
   codeLow = 0;
   codeHigh = 0;
   private pc = Number.NaN;
@@ -59,15 +47,10 @@ export class FrameState implements Machine {
     this.wordBytes = abi.wordBytes;
     ({ sp: this.spBit, pc: this.pcBit } = abi.roles);
     this.cfaBias = table.cfaBias ?? 0;
-    this.highMask = (2 ** ((table.addressBits ?? 63) - 32) - 1) | 0;
-    this.plans = new FramePlans(table.bits);
+    this.highMask = codeMaskOf(table);
+    this.plans = new FramePlans(table.bits, abi.roles);
   }
 
-  get hasSignalFrame(): boolean {
-    return this.table.signalFrame !== undefined;
-  }
-
-  /** Starts at a located sample's user registers. False if they lack the pc or the stack pointer. */
   start(cursor: SampleCursor): boolean {
     const { bits, valuesAt } = cursor.user;
     const narrowing = this.wordBytes === 4 ? cursor.lowHalf : 0;
@@ -75,9 +58,6 @@ export class FrameState implements Machine {
     const places = PLACES;
     for (let bit = 0; bit <= NO_BIT; bit++) places[bit] = UNKNOWN;
     for (let i = 0; i < bits.length; i++) places[bits[i]] = valuesAt + 8 * i + narrowing;
-    // Most of a copy is of no use, and this stack is likely as deep as the last.
-    const depth = Math.max(0, Math.min(cursor.stackLength, this.sp - this.stackBase)) | 0;
-    prefetch(cursor.view, cursor.stackAt, cursor.stackAt + depth);
     this.moveTo(this.number(this.pcBit, -1), 0);
     this.sp = this.number(this.spBit, -1);
     this.stackBase = this.sp;
@@ -103,9 +83,9 @@ export class FrameState implements Machine {
       : undefined;
   }
 
-  /** Moves to the caller. Returns `STEPPED`, or the `END` that stops it. */
   step(plan: number): number {
     const { words } = this.plans;
+    if (words[plan + PLAN.shape] === SHAPE.outermost) return END.complete;
     if (words[plan + PLAN.intricate] >= 0) return this.stepIntricately(plan);
     const cfaBit = words[plan + PLAN.cfaBit];
     const cfa = (cfaBit === this.spBit ? this.sp : this.number(cfaBit, -1)) + words[plan + PLAN.cfaOffset];
@@ -122,7 +102,7 @@ export class FrameState implements Machine {
     const cfaBit = words[plan + PLAN.cfaBit];
     const cfa = rule.cfaExpression ? this.evaluate(rule.cfaExpression, []) : this.number(cfaBit, -1) + rule.cfaOffset;
     if (!(cfa >= 0)) return rule.cfaExpression ? END.copyTooShort : this.endFor(cfaBit);
-    if (!this.recover(parts, cfa)) return END.complete;
+    this.recover(parts, cfa);
     this.set(this.spBit, cfa - this.cfaBias);
     this.restoreSlots(words, plan, this.offsetInCopy(cfa));
     for (let i = 0; i < others.length; i++) {
@@ -165,13 +145,12 @@ export class FrameState implements Machine {
     return this.sp >= this.stackBase;
   }
 
-  /** Works out the registers that depend on others, before any changes. False in the outermost frame. */
-  private recover({ others, rule: { returnRegister } }: Intricate, cfa: number): boolean {
+  /** Works out the registers that depend on others, before any changes. */
+  private recover({ others }: Intricate, cfa: number): void {
     const { nextPlaces, nextComputed } = this;
     for (let i = 0; i < others.length; i++) {
-      const { register, how, value, expression } = others[i];
+      const { how, value, expression } = others[i];
       if (how === SAVED.undefined) {
-        if (register === returnRegister) return false;
         nextPlaces[i] = UNKNOWN;
       } else if (how === SAVED.inRegister) {
         const bit = this.plans.bitOf(value);
@@ -184,11 +163,14 @@ export class FrameState implements Machine {
         nextPlaces[i] = isPlace ? this.placeOf(address) : address >= 0 ? COMPUTED : UNKNOWN;
       }
     }
-    return true;
+  }
+
+  guess(isInVdso: boolean): number {
+    return isInVdso && this.table.signalFrame ? this.stepOutOfSignal() : this.stepByFramePointer();
   }
 
   /** Moves to the caller by the frame record, where the architecture has one. Other registers are lost. */
-  stepByFramePointer(): number {
+  private stepByFramePointer(): number {
     const { frameRecord } = this.table;
     if (!frameRecord) return END.noRule;
     const { sp, pc, [frameRecord.base]: baseBit } = this.abi.roles;
@@ -206,7 +188,7 @@ export class FrameState implements Machine {
   }
 
   /** Moves from the kernel's signal trampoline to the code that the signal interrupted. */
-  stepOutOfSignal(): number {
+  private stepOutOfSignal(): number {
     this.table.signalFrame?.forEach((offset, bit) => {
       PLACES[bit] = this.placeOf(this.sp + offset);
     });
