@@ -36,6 +36,25 @@ test('top on a compressed file counts the same when it keeps no records', () => 
   expect(stdout).toBe(run([...top, '--filter', 'period > 0']).stdout);
 });
 
+test('a repeated option adds to the first', () => {
+  const repeated = run([
+    'top',
+    ZSTD,
+    '--by',
+    'comm',
+    '--by',
+    'dso',
+    '--filter',
+    'DX > 9 or AX > 9',
+    '--filter',
+    'not kernel',
+  ]);
+  expect(repeated.stdout).toContain('libdemo');
+  expect(repeated.stdout).toBe(
+    run(['top', ZSTD, '--by', 'comm,dso', '--filter', '(DX > 9 or AX > 9) and not kernel']).stdout,
+  );
+});
+
 test('info describes a recording from standard input', () => {
   const { stdout, status } = run(['info', '-'], { input: readFileSync('e2e/fixtures/s390x/pipe-zstd.data') });
   expect([status, stdout]).toEqual([
@@ -51,6 +70,7 @@ for (const [args, status, message] of [
   [['export', ZSTD, '--format', 'xml'], 2, '--format takes'],
   [['export', ZSTD, '--filter', 'DXX > 1'], 2, 'Did you mean DX?'],
   [['export', ZSTD, '-o', ZSTD], 2, 'the recording itself'],
+  [['top', 'e2e/fixtures/x86_64/dwarf.data.gz', '--by', 'cpu'], 0, '--sample-cpu'],
   [['top', ZSTD], 2, 'needs --by'],
   [['info', ZSTD, '--nonsense'], 2, '--help'],
 ] as const) {

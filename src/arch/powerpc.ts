@@ -84,6 +84,10 @@ export const powerpc: Architecture = {
     sier: fields('SOURCE_DETAIL:55-53 SIPR:25 SIHV:24 SIAR_VALID:22 SDAR_VALID:21 TYPE:17-15 SOURCE:3-1'),
     sier2: fields('DISPATCH_CYCLES:60-50 FINISH_CYCLES:36-26'),
   },
+  sharedSlots: [
+    ['sier', 'dar'],
+    ['mmcra', 'dsisr'],
+  ],
   abi64: abi(8),
   abi32: abi(4),
   usualMasks: [0x1fffffffffffn, 0xfffffffffffn, 0x07f8ffffffffffffn, 0x07ffffffffffffffn],

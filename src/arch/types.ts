@@ -92,6 +92,8 @@ export interface Architecture {
   /** Other spellings, in lower case, as patterns and replacements. A third item is the width in bits that it names. */
   readonly aliases: readonly (readonly [RegExp, string, number?])[];
   readonly bitFields: Readonly<Record<string, readonly BitField[]>>;
+  /** Pairs that share a slot. It holds the first in an interrupt of the PMU, and otherwise the second. */
+  readonly sharedSlots?: readonly (readonly [string, string])[];
   /** Registers that hold floating-point numbers. */
   readonly floats?: RegExp;
   /** Registers that the kernel fills with ones in a user dump when it did not save them. */

@@ -1,8 +1,8 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
+import { InputError } from '../io/errors';
 import { EXPORT_FORMATS, exportSamples } from '../query/export';
 import { splitList } from '../query/expression/parse';
 import { plural } from '../values/format';
-import { explainFileError } from './files';
 import { type Call, oneOf, UsageError } from './options';
 import { withAnalysis } from './session';
 import { print, tell } from './terminal';
@@ -33,7 +33,10 @@ export async function run(call: Call): Promise<void> {
         descriptor ??= openSync(path as string, 'w', 0o600);
         writeFileSync(descriptor, chunk);
       } catch (error) {
-        throw explainFileError({ code: 'write', message: (error as Error).message }, path as string);
+        const { code, message } = error as NodeJS.ErrnoException;
+        throw new InputError(
+          `${path} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist' : message}.`,
+        );
       }
     };
     await exportSamples(analysis, { selection, format, columns }, path ? writeToFile : print, task);

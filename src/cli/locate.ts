@@ -1,12 +1,12 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { homedir, hostname, release } from 'node:os';
 import { basename, dirname } from 'node:path';
 import { Reader } from '../io/reader';
 import { type ByteSource, memorySource, readUpTo } from '../io/source';
 import type { PlainFile } from '../io/unwrap';
-import type { LibraryQuery } from '../symbols/binder';
+import type { LibraryQuery, Locator } from '../symbols/binder';
 import { buildIdInNotes, ElfFile } from '../symbols/elf/elfFile';
-import { buildIdKey } from '../symbols/library';
+import { buildIdKey, VDSO } from '../symbols/library';
 import { fileSource } from './files';
 
 async function plainFile(name: string, source: ByteSource): Promise<PlainFile> {
@@ -15,12 +15,17 @@ async function plainFile(name: string, source: ByteSource): Promise<PlainFile> {
 
 type FoundElf = PlainFile & { readonly elf: ElfFile };
 
+type Query = LibraryQuery & { readonly recordedAt: number };
+
+const isThisKernel = (host: string): boolean => host === `${hostname()} ${release()}`;
 const sameBuild = (a: string | undefined, b: string): boolean => a !== undefined && buildIdKey(a) === buildIdKey(b);
 
 /** The paths come from the recording, so a file counts only if it proves to be the recorded one. */
-async function elfAt(path: string, { buildId, inode }: LibraryQuery): Promise<FoundElf | undefined> {
+async function elfAt(path: string, { buildId, inode, recordedAt }: Query): Promise<FoundElf | undefined> {
   const stats = statSync(path);
-  if (!stats.isFile() || !(buildId || BigInt(stats.ino) === inode)) return undefined;
+  // A rebuilt file often gets the inode number of the one that it replaces.
+  const isSameFile = BigInt(stats.ino) === inode && Math.max(stats.mtimeMs, stats.birthtimeMs) <= recordedAt;
+  if (!stats.isFile() || !(buildId || isSameFile)) return undefined;
   const source = fileSource(path, stats);
   const elf = await ElfFile.open(path, source);
   return !buildId || sameBuild(elf.buildId, buildId) ? { ...(await plainFile(path, source)), elf } : undefined;
@@ -29,13 +34,26 @@ async function elfAt(path: string, { buildId, inode }: LibraryQuery): Promise<Fo
 async function runningKallsyms({ buildId, host }: LibraryQuery): Promise<PlainFile | undefined> {
   const isRunning = buildId
     ? sameBuild(buildIdInNotes(new Reader(readFileSync('/sys/kernel/notes'), true)), buildId)
-    : host === `${hostname()} ${release()}`;
+    : isThisKernel(host);
   return isRunning
     ? plainFile(
         `/proc/${buildId ? `${buildId}/` : ''}kallsyms`,
         memorySource(new Uint8Array(readFileSync('/proc/kallsyms'))),
       )
     : undefined;
+}
+
+/** The kernel gives every 64-bit process the same one. */
+async function ownVdso(): Promise<PlainFile> {
+  const [, from, to] = /^(\w+)-(\w+) .*\[vdso\]$/m.exec(readFileSync('/proc/self/maps', 'utf8')) as string[];
+  const bytes = new Uint8Array(Number(`0x${to}`) - Number(`0x${from}`));
+  const memory = openSync('/proc/self/mem', 'r');
+  try {
+    readSync(memory, bytes, 0, bytes.length, BigInt(`0x${from}`));
+  } finally {
+    closeSync(memory);
+  }
+  return plainFile(VDSO, memorySource(bytes));
 }
 
 /** Where the debug file that `.gnu_debuglink` names can lie. */
@@ -62,7 +80,7 @@ async function perfMapAt(path: string): Promise<PlainFile | undefined> {
 }
 
 /** Finds a library on this machine: at its path, in perf's build id cache, and among installed debug files. */
-export async function locateHere(library: LibraryQuery): Promise<PlainFile[]> {
+async function filesOf(library: Query): Promise<PlainFile[]> {
   const { path, kind, buildId } = library;
   const found = async <T>(attempts: (() => Promise<T | undefined>)[]): Promise<Awaited<T>[]> =>
     (await Promise.all(attempts.map(async (attempt) => attempt().catch(() => undefined)))).filter(
@@ -72,9 +90,10 @@ export async function locateHere(library: LibraryQuery): Promise<PlainFile[]> {
   if (!buildId || !/^[0-9a-f]+$/.test(buildId)) {
     const bare = { ...library, buildId: undefined };
     if (kind === 'kernel') return found([() => runningKallsyms(bare)]);
+    if (path === VDSO) return isThisKernel(library.host) && !library.isNarrow ? found([ownVdso]) : [];
     const files = await found([() => elfAt(path, bare)]);
     // The file's own build id leads on to its debug file.
-    return files[0]?.elf.buildId ? locateHere({ ...library, buildId: files[0].elf.buildId }) : files;
+    return files[0]?.elf.buildId ? filesOf({ ...library, buildId: files[0].elf.buildId }) : files;
   }
   const split = `${buildId.slice(0, 2)}/${buildId.slice(2)}`;
   const cache = `${process.env.PERF_BUILDID_DIR ?? `${homedir()}/.debug`}/.build-id/${split}`;
@@ -96,4 +115,22 @@ export async function locateHere(library: LibraryQuery): Promise<PlainFile[]> {
       `/usr/lib/debug/lib/modules/${release()}/vmlinux`,
     )),
   ];
+}
+
+function fileAt(path: string): Stats | undefined {
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  return stats?.isFile() ? stats : undefined;
+}
+
+/** `recordingPath` tells when the recording was made at the latest. */
+export function locatorFor(recordingPath = '-'): Locator {
+  return async (library) => {
+    const { path, kind, host } = library;
+    const files = await filesOf({ ...library, recordedAt: fileAt(recordingPath)?.mtimeMs ?? Infinity });
+    const isReplaced = files.length === 0 && kind === 'file' && isThisKernel(host) && fileAt(path);
+    return {
+      files,
+      refusal: isReplaced ? `${path} does not match the recording, so it was not used. Was it rebuilt?` : undefined,
+    };
+  };
 }

@@ -43,10 +43,10 @@ const OPTIONS = {
   port: { type: 'string' },
   'no-open': { type: 'boolean' },
   format: { type: 'string' },
-  columns: { type: 'string' },
-  filter: { type: 'string' },
+  columns: { type: 'string', multiple: true },
+  filter: { type: 'string', multiple: true },
   output: { type: 'string', short: 'o' },
-  by: { type: 'string' },
+  by: { type: 'string', multiple: true },
   limit: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'V' },
@@ -62,7 +62,12 @@ const OWN_OPTIONS = {
 
 export type Command = keyof typeof OWN_OPTIONS;
 
-export type Call = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'] & {
+type Values = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+
+export type Call = Omit<Values, 'columns' | 'filter' | 'by'> & {
+  readonly columns?: string;
+  readonly filter?: string;
+  readonly by?: string;
   readonly command: Command;
   readonly file?: string;
   readonly architecture?: Architecture;
@@ -81,7 +86,7 @@ export function parseCall(args: string[]): Call {
   const isNamed = ['export', 'top', 'info', 'pack'].includes(positionals[0]);
   const command = isNamed ? (positionals[0] as Command) : 'serve';
   const [file, extra] = positionals.slice(isNamed ? 1 : 0);
-  if (values.help || values.version) return { ...values, command };
+  if (values.help || values.version) return { help: values.help, version: values.version, command };
   if (extra !== undefined)
     throw new UsageError(isNamed ? `${command} takes one FILE.` : `There is no command named ${file}.`);
   if (isNamed && file === undefined) throw new UsageError(`${command} needs a FILE.`);
@@ -90,7 +95,9 @@ export function parseCall(args: string[]): Call {
   const architecture = architectureNamed(values.arch);
   if (values.arch !== undefined && !architecture)
     throw new UsageError(`--arch takes one of: ${ARCHITECTURES.map(({ name }) => name).join(', ')}.`);
-  return { ...values, command, file, architecture };
+  const filters = values.filter?.filter((each) => each.trim()) ?? [];
+  const filter = filters.length > 1 ? filters.map((each) => `(${each})`).join(' and ') : filters[0];
+  return { ...values, columns: values.columns?.join(), by: values.by?.join(), filter, command, file, architecture };
 }
 
 export function oneOf<T extends string>(option: string, value: string | undefined, choices: readonly T[]): T {

@@ -13,7 +13,7 @@ import { MANIFEST_FILE, MANIFEST_VERSION, type Manifest, type ManifestFile, with
 import type { LibraryQuery } from '../symbols/binder';
 import { APP_FOLDER } from './app';
 import { inputsAt, openNodeScratch } from './files';
-import { locateHere } from './locate';
+import { locatorFor } from './locate';
 import { type Call, wholeNumber } from './options';
 import { symbolInputs } from './session';
 import { print, tell } from './terminal';
@@ -57,12 +57,10 @@ class LocalServer {
       return end(200, withManifestLink(html), 'text/html; charset=utf-8');
     }
     if (path === MANIFEST_FILE) return end(200, JSON.stringify(await this.manifest()), 'application/json');
-    if (path === 'locate')
-      return end(
-        200,
-        JSON.stringify(this.offer(await locateHere(libraryOf(new URLSearchParams(query))))),
-        'application/json',
-      );
+    if (path === 'locate') {
+      const { files, refusal } = await locatorFor(this.call.file)(libraryOf(new URLSearchParams(query)));
+      return end(200, JSON.stringify({ files: this.offer(files), refusal }), 'application/json');
+    }
     if (!file) return this.serveApp(Object.assign(request, { url: `/${path}` }), response);
     const [, from = 0, to = file.source.size - 1] = (/^bytes=(\d+)-(\d+)$/.exec(request.headers.range ?? '') ?? []).map(
       Number,
@@ -113,6 +111,7 @@ function libraryOf(query: URLSearchParams): LibraryQuery {
     kind: query.get('kind') as LibraryQuery['kind'],
     buildId: query.get('buildId') || undefined,
     host: query.get('host') ?? '',
+    isNarrow: query.get('isNarrow') === 'true',
     inode: inode ? BigInt(inode) : undefined,
   };
 }

@@ -7,7 +7,7 @@ import { splitList } from '../query/expression/parse';
 import { openAnalysis } from '../query/open';
 import { remarksOn } from '../query/views/remarks';
 import { inputsAt, openNodeScratch } from './files';
-import { locateHere } from './locate';
+import { locatorFor } from './locate';
 import type { Call } from './options';
 import { showProgress, tell } from './terminal';
 
@@ -37,7 +37,7 @@ export async function withAnalysis(call: Call, work: (analysis: Analysis, task: 
     spill,
     task,
     symbols,
-    locator: locateHere,
+    locator: locatorFor(call.file),
     architecture: call.architecture,
     isOneOff: true,
     skipsChains: !needsStacks(call),

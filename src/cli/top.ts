@@ -1,6 +1,8 @@
+import type { Task } from '../io/task';
 import { json } from '../query/export/samplesAsJson';
 import { compilerFor } from '../query/expression/compile';
 import { splitList } from '../query/expression/parse';
+import { RECORD_OPTIONS } from '../query/expression/vocabulary';
 import { GroupCounts } from '../query/groupCounts';
 import { Groups } from '../query/grouping';
 import { formatCount, formatShare, plural, printable } from '../values/format';
@@ -29,30 +31,51 @@ export async function run(call: Call): Promise<void> {
     for (const { choice, rows } of parts) {
       const groups = new GroupCounts(analysis.recording, await Groups.of(analysis, rows, sources, task));
       const ids = groups.top(limit);
-      const { weight } = groups.byHead.total();
-      const table = [['share', 'samples', 'period', ...keys]];
-      for (let from = 0; from < ids.length; from += ROWS_AT_ONCE) {
-        const lines = (await groups.keys(ids.slice(from, from + ROWS_AT_ONCE), task, !isTable)).map((cells, i) => {
-          const id = ids[from + i];
-          const { samples, weight: own } = groups.at(id);
-          if (isTable)
-            return table.push([
-              formatShare(own, weight),
-              formatCount(samples),
-              String(groups.period(id)),
-              ...cells.map(({ text }) => text ?? '-'),
-            ]);
-          const event = parts.length > 1 ? `,"event":${json(choice.label)}` : '';
-          return `{"key":${printable(JSON.stringify(cells.map(({ text }) => text ?? null)))},"samples":${samples},"period":"${groups.period(id)}"${event}}\n`;
-        });
-        if (!isTable) await print(lines.join(''));
-      }
-      const shown =
-        ids.length < groups.count ? `, the ${formatCount(ids.length)} heaviest shown (--limit 0 shows all)` : '';
       if (isTable)
-        await print(
-          `# ${printable(choice.label)}: ${plural(rows.length, 'sample')} in ${plural(groups.count, 'group')}${shown}\n${aligned(table, 3)}`,
-        );
+        await printTable(groups, ids, keys, `${printable(choice.label)}: ${plural(rows.length, 'sample')}`, task);
+      else await printLines(groups, ids, parts.length > 1 ? `,"event":${json(choice.label)}` : '', task);
+      const [onlyKey = []] = groups.count === 1 ? await groups.keys(ids, task, false) : [];
+      for (const [i, { text }] of onlyKey.entries()) if (text === undefined) tellAbsent(keys[i], choice.label);
     }
   });
+}
+
+function tellAbsent(key: string, event: string): void {
+  const option = RECORD_OPTIONS.get(key);
+  tell(`No selected sample of ${event} has ${key}.${option ? ` Record it with perf record ${option}.` : ''}`);
+}
+
+async function printTable(
+  groups: GroupCounts,
+  ids: number[],
+  keys: string[],
+  title: string,
+  task: Task,
+): Promise<void> {
+  const { weight } = groups.byHead.total();
+  const rows = (await groups.keys(ids, task, false)).map((cells, i) => {
+    const { samples, weight: own } = groups.at(ids[i]);
+    return [
+      formatShare(own, weight),
+      formatCount(samples),
+      String(groups.period(ids[i])),
+      ...cells.map(({ text }) => text ?? '-'),
+    ];
+  });
+  const shown =
+    ids.length < groups.count ? `, the ${formatCount(ids.length)} heaviest shown (--limit 0 shows all)` : '';
+  await print(
+    `# ${title} in ${plural(groups.count, 'group')}${shown}\n${aligned([['share', 'samples', 'period', ...keys], ...rows], 3)}`,
+  );
+}
+
+async function printLines(groups: GroupCounts, ids: number[], eventMember: string, task: Task): Promise<void> {
+  for (let from = 0; from < ids.length; from += ROWS_AT_ONCE) {
+    const lines = (await groups.keys(ids.slice(from, from + ROWS_AT_ONCE), task, true)).map((cells, i) => {
+      const id = ids[from + i];
+      const key = printable(JSON.stringify(cells.map(({ text }) => text ?? null)));
+      return `{"key":${key},"samples":${groups.at(id).samples},"period":"${groups.period(id)}"${eventMember}}\n`;
+    });
+    await print(lines.join(''));
+  }
 }

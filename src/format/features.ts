@@ -157,8 +157,14 @@ const PARSERS: Record<number, Parser | undefined> = {
     r.list(() => f.pmuNames.set(r.u32(), r.sizedText()));
     return [...f.pmuNames].map(([type, name]) => `${name} (${type})`).join(', ');
   }),
-  17: fact('Recording', 'Event groups', (r) =>
-    r.list(() => `${r.sizedText()}: from event ${r.u32() + 1}, ${r.u32()} members`).join('; '),
+  17: fact('Recording', 'Event groups', (r, f) =>
+    r
+      .list(() => {
+        const [name, leader, count] = [r.sizedText(), r.u32(), r.u32()];
+        const members = f.eventNames.slice(leader, leader + count).map((event) => event.name);
+        return `${name.replace('{anon_group}', '')}{${members.join(',') || `${count} events`}}`;
+      })
+      .join('; '),
   ),
   19: (_, f) => {
     f.isStat = true;
@@ -174,7 +180,7 @@ const PARSERS: Record<number, Parser | undefined> = {
   }),
   22: fact('Topology', 'Memory blocks', (r) => {
     r.skip(8);
-    return `${r.size() / 2 ** 20} MiB each, on ${r.size()} node(s)`;
+    return `${r.size() / 2 ** 20} MiB each; nodes: ${r.size()}`;
   }),
   23: fact('Recording', 'Clock resolution', (r) => `${r.u64()} ns`),
   24: (_, f) => {
@@ -209,7 +215,12 @@ const PARSERS: Record<number, Parser | undefined> = {
   129: (r, f) => {
     r.untilEnd(() => f.metaInfo.set(r.text(), r.text()));
     for (const [key, value] of f.metaInfo)
-      if (key !== 'event_type_info') f.tell('Recording', key.replaceAll('_', ' '), value);
+      if (key !== 'event_type_info')
+        f.tell(
+          /^(kernel|android|product)_/.test(key) ? 'Machine' : 'Recording',
+          key.replaceAll('_', ' '),
+          key === 'timestamp' ? (new Date(1000 * Number(value)).toJSON() ?? value) : value,
+        );
   },
   132: (r, f) => {
     f.embeddedSymbols = readSimpleperfFiles2(r);

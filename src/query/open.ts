@@ -8,6 +8,7 @@ import { type Code, codeOf } from '../recording/code';
 import { canUnwindEarly, EarlyUnwinding } from '../recording/earlyUnwinding';
 import { findRecording } from '../recording/inputs';
 import { type LoadOptions, loadRecording } from '../recording/load';
+import { countOffers } from '../symbols/binder';
 import { isSymbolFile, SymbolPool } from '../symbols/symbolPool';
 import { Analysis, type AnalysisOptions } from './analysis';
 
@@ -70,7 +71,7 @@ async function addPlainFiles(pool: SymbolPool, files: readonly PlainFile[], task
 }
 
 /** Files of other kinds are passed over, as a folder has many. It is a fault only if nothing is of use. */
-export async function addSymbolFiles(
+async function addSymbolFiles(
   pool: SymbolPool,
   inputs: readonly InputFile[],
   spill: Spill,
@@ -96,6 +97,23 @@ export async function addSymbolFiles(
   }
   const report = await addPlainFiles(pool, usable, task);
   return { added: report.added, faults: [...faults, ...report.faults] };
+}
+
+/** Adds to the symbols of an open recording. They take effect in the next `Analysis`. */
+export async function addLaterSymbols(
+  { options: { pool }, recording }: Analysis,
+  inputs: readonly InputFile[],
+  spill: Spill,
+  task: Task,
+): Promise<SymbolReport> {
+  const offers = (): number => countOffers(pool, recording.sideband.libraries);
+  const before = offers();
+  const report = await addSymbolFiles(pool, inputs, spill, task);
+  if (report.added > 0 && offers() === before)
+    report.faults.push(
+      `Nothing in ${inputs.length === 1 ? inputs[0].name : 'these files'} has the name or the build id of a library in this recording.`,
+    );
+  return report;
 }
 
 const PEEK_BYTES = 2 ** 20;

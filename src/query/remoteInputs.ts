@@ -4,7 +4,8 @@ import { download } from '../io/remote';
 import { baseName, type InputFile, readUpTo } from '../io/source';
 import type { Spill } from '../io/spill';
 import type { Task } from '../io/task';
-import type { Locator } from '../symbols/binder';
+import type { PlainFile } from '../io/unwrap';
+import type { Located, Locator } from '../symbols/binder';
 import { MANIFEST_VERSION, type Manifest, type ManifestFile } from './manifest';
 
 export interface RemoteInputs {
@@ -45,12 +46,15 @@ export async function fetchManifest(url: string, spill: Spill, task: Task): Prom
       source: size === undefined ? await download(href, spill, task) : localServerSource(href, name, size),
     };
   };
-  const locator: Locator = async ({ path, kind, buildId = '', inode = '', host }) => {
-    const answer = await fetch(
-      new URL(`${manifest.locator}?${new URLSearchParams({ path, kind, buildId, inode: String(inode), host })}`, url),
-    ).catch(() => undefined);
-    const files = await Promise.all(((answer?.ok ? await answer.json() : []) as ManifestFile[]).map(open));
-    return Promise.all(files.map(async (file) => ({ ...file, head: await readUpTo(file.source, 0, 4096) })));
+  const locator: Locator = async ({ path, kind, buildId = '', inode = '', isNarrow, host }) => {
+    const query = new URLSearchParams({ path, kind, buildId, inode: String(inode), isNarrow: String(isNarrow), host });
+    const answer = await fetch(new URL(`${manifest.locator}?${query}`, url)).catch(() => undefined);
+    const { files, refusal }: Located<ManifestFile> = answer?.ok ? await answer.json() : { files: [] };
+    const withHead = async (file: InputFile): Promise<PlainFile> => ({
+      ...file,
+      head: await readUpTo(file.source, 0, 4096),
+    });
+    return { files: await Promise.all(files.map((file) => open(file).then(withHead))), refusal };
   };
   const remote: RemoteInputs = {
     inputs: [],

@@ -25,7 +25,7 @@ export class Guides {
 
   async load(library: Library): Promise<void> {
     const { image } = await this.names.bind(library);
-    this.finders.set(library, image && (await loadRules(image)));
+    this.finders.set(library, image && (await loadRules(image, /\/ld(64)?[-.][^/]*$/.test(library.path))));
   }
 
   /** The location's library must be loaded. */

@@ -2,7 +2,7 @@ import type { SampleField } from '../format/attr';
 import type { Problems } from '../format/problems';
 import { MISC, MODE, RECORD } from '../format/recordTypes';
 import type { Reader } from '../io/reader';
-import type { Library, LibraryKind, Mapping } from '../symbols/library';
+import { type Library, type LibraryKind, type Mapping, VDSO } from '../symbols/library';
 import { splitWords } from '../values/format';
 import type { EventTable } from './events';
 
@@ -170,6 +170,7 @@ export class Sideband {
       library = isExecutable ? this.library(`/tmp/perf-${pid}.map`, 'jit') : this.library(path, 'memory');
     } else {
       library = this.library(path, isJit ? 'jit' : 'file', buildId, inode);
+      if (path === VDSO && start >> 32n === 0n) library.isNarrow = true;
     }
     this.changes.push({
       kind: 'map',

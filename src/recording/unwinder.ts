@@ -4,7 +4,7 @@ import { withRoom } from '../columns/arrays';
 import { ABI_32 } from '../format/dumpCursor';
 import { MODE } from '../format/recordTypes';
 import type { SampleCursor } from '../format/sampleCursor';
-import type { Library, Mapping } from '../symbols/library';
+import { type Library, type Mapping, VDSO } from '../symbols/library';
 import { SAVED } from '../symbols/unwind/frameRule';
 import { FrameState } from '../symbols/unwind/frameState';
 import { QuickStepper } from '../symbols/unwind/quickStepper';
@@ -126,7 +126,7 @@ export class Unwinder {
         end = stepper.step(plan);
       } else {
         guessFailure = -plan;
-        end = stepper.guess(depth > 1 && locations.mapping(location)?.library.path === '[vdso]');
+        end = stepper.guess(depth > 1 && locations.mapping(location)?.library.path === VDSO);
         if (end >= 0) end = guessFailure;
       }
       if (depth === MAX_FRAMES) end = END.copyTooShort;

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, statSync } from 'node:fs';
+import { mkdtempSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -16,7 +16,7 @@ import {
   task,
 } from '../../e2e/support/engine';
 import { PerfWriter } from '../../e2e/support/perfWriter';
-import { locateHere } from '../cli/locate';
+import { locatorFor } from '../cli/locate';
 import { packedFiles } from '../query/export/pack';
 import { libraries } from '../query/views/libraries';
 import { loadDemangler } from './demangle';
@@ -77,7 +77,7 @@ test.each([
   const kallsyms = 'ffffffff81000000 T _text\nffffffff81000200 t do_work\nffffffff81000300 T after\t[module]\n';
   const symbols = [
     inMemory('k.txt', vary(kallsyms)),
-    inMemory('perf-1.map', vary('7000 20 stale\n7000 20 JS: hot (a.js)\n')),
+    inMemory('perf-1.map', vary('7000 20 stale\n0x0000000000007000 0x0000000000000020 JS: hot (a.js)\n')),
   ];
   expect(await namesOf(await open(kernelAndJit, { symbols }))).toEqual(['do_work', 'JS: hot (a.js)']);
 });
@@ -123,7 +123,7 @@ test.skipIf(!findProgram('objcopy') || process.arch !== 'x64')(
       writer.mmap({ start, length: end - start, offset: fileOffset, path, inode }),
       writer.sample({ time: 1, ip: BigInt(ip) }),
     ]);
-    const namesWith = async (symbols) => namesOf(await open(bytes, { symbols, locator: locateHere }));
+    const namesWith = async (symbols) => namesOf(await open(bytes, { symbols, locator: locatorFor() }));
     expect([await namesWith([]), await namesWith(['e2e/fixtures/x86_64/demo'])]).toEqual([[undefined], ['fib']]);
   },
 );
@@ -152,6 +152,10 @@ test.each([
   ['_ZN3FooclEi@plt', 'Foo::operator()@plt'],
   ['_ZN4core3fmt5write17h0123456789abcdefE', 'core::fmt::write'],
   ['_RNvCs1234_7mycrate3foo', 'mycrate::foo'],
+  ['_ZThn8_N3Foo3barEi', 'non-virtual thunk to Foo::bar(int)'],
+  ['_ZTv0_n24_N3Foo3barEi', 'virtual thunk to Foo::bar(int)'],
+  ['_ZTch0_h16_N3Foo3barEv', 'covariant return thunk to Foo::bar()'],
+  ['_ZTV3Foo', 'vtable for Foo'],
   ['_Znonsense', '_Znonsense'],
 ])('%s is demangled', async (mangled, name) => {
   expect((await loadDemangler())(mangled)).toBe(name);
@@ -170,8 +174,55 @@ test('a file that was found for one library does not name its namesake', async (
     writer.mmap({ start: 0x100000 * (i + 1), length: 0x1000, offset: 0x1000, path: `${folder}/libdemo.so` }),
     writer.sample({ time: i + 1, ip: 0x100000 * (i + 1) }),
   ]);
-  const locator = async ({ path }) => (path === '/a/libdemo.so' ? [{ ...inMemory(path, bytes), head: bytes }] : []);
+  const locator = async ({ path }) => ({
+    files: path === '/a/libdemo.so' ? [{ ...inMemory(path, bytes), head: bytes }] : [],
+  });
   expect(await namesOf(await open(writer.file(records), { locator }))).toEqual(['_init', undefined]);
+});
+
+test('namesakes without a build id take the file whose folders agree', async () => {
+  const records = ['/x/a', '/x/b'].flatMap((folder, i) => [
+    writer.mmap({ start: 0x100000 * (i + 1), length: 0x1000, offset: 0x1000, path: `${folder}/lib.so` }),
+    writer.sample({ time: i + 1, ip: 0x100000 * (i + 1) }),
+  ]);
+  const symbols = [inMemory('a/lib.so', fixture('x86_64/libdemo.so')), inMemory('b/lib.so', fixture('x86_64/demo'))];
+  const found = await libraries(await open(writer.file(records), { symbols }), {}, task());
+  expect(found.map(({ path, origin }) => [path, origin])).toEqual([
+    ['/x/a/lib.so', 'a/lib.so'],
+    ['/x/b/lib.so', 'b/lib.so'],
+  ]);
+});
+
+test.skipIf(!findProgram('objcopy') || process.arch !== 'x64')(
+  'a given debug file joins the binary that is found',
+  async () => {
+    const debug = join(mkdtempSync(join(tmpdir(), 'symbols-')), 'demo.debug');
+    execFileSync('objcopy', ['--only-keep-debug', 'e2e/fixtures/x86_64/demo', debug]);
+    const locator = async ({ path }) => {
+      const bytes =
+        path.startsWith('/opt/demo/') && fixture(path.endsWith('.so') ? 'x86_64/libdemo.so' : 'x86_64/demo');
+      return { files: bytes ? [{ ...inMemory(path, bytes), head: bytes }] : [] };
+    };
+    const stacksWith = async (options) =>
+      (await rowsOf(await open('e2e/fixtures/x86_64/dwarf.data.gz', options))).map(({ stack }) => stack);
+    expect(await stacksWith({ symbols: [debug], locator })).toEqual(
+      await stacksWith({ symbols: binariesOf('x86_64') }),
+    );
+  },
+);
+
+test('a file of the recorded inode is not taken if it is newer than the recording', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'symbols-'));
+  const [path, recording] = [join(folder, 'libdemo.so'), join(folder, 'perf.data')];
+  writeFileSync(path, fixture('x86_64/libdemo.so'));
+  const inode = statSync(path, { bigint: true }).ino;
+  const mapping = writer.mmap({ start: 0x100000, length: 0x1000, offset: 0x1000, path, inode });
+  writeFileSync(recording, writer.file([mapping, writer.sample({ time: 1, ip: 0x100000 })]));
+  const namesAfter = async (seconds: number) => {
+    utimesSync(recording, 0, Date.now() / 1000 + seconds);
+    return namesOf(await open(recording, { locator: locatorFor(recording) }));
+  };
+  expect([await namesAfter(60), await namesAfter(-60)]).toEqual([['_init'], [undefined]]);
 });
 
 test('version 1 of the packed names stays readable', async () => {

@@ -20,19 +20,25 @@ export interface Binding {
   readonly refusal?: string;
 }
 
-export interface LibraryQuery extends Pick<Library, 'path' | 'kind' | 'buildId' | 'inode'> {
+export interface LibraryQuery extends Pick<Library, 'path' | 'kind' | 'buildId' | 'inode' | 'isNarrow'> {
   /** As `Features.host`. */
   readonly host: string;
 }
 
+export interface Located<File = PlainFile> {
+  readonly files: readonly File[];
+  /** Why the file at the recorded path is not among them. */
+  readonly refusal?: string;
+}
+
 /** Finds a library's files on the machine that Perflens was started on. */
-export type Locator = (library: LibraryQuery) => Promise<PlainFile[]>;
+export type Locator = (library: LibraryQuery) => Promise<Located>;
 
 /** Decides which names belong to each library of a recording. */
 export class Binder {
   private readonly bindings = new Map<Library, Promise<Binding>>();
   private readonly imagesByFile = new Map<ElfFile, Promise<Image>>();
-  private readonly located = new Map<Library, Promise<SymbolPool>>();
+  private readonly located = new Map<Library, Promise<{ pool: SymbolPool; refusal?: string }>>();
   private recordedKallsyms?: Kallsyms;
 
   constructor(
@@ -51,24 +57,21 @@ export class Binder {
       if (given.image?.table.length || !this.locator) return given;
       // Kernel modules are named by the kernel's kallsyms.
       const kernel = this.kernel();
-      const pools = [library, ...(library.kind === 'module' && kernel ? [kernel] : [])].map((each) =>
-        this.locate(each),
-      );
-      for (const pool of pools) {
-        const located = await this.match(library, await pool);
+      for (const owner of [library, ...(library.kind === 'module' && kernel ? [kernel] : [])]) {
+        const located = await this.match(library, (await this.locate(owner)).pool);
         if (located.image) return { ...located, isByName: false, refusal: given.refusal };
       }
-      return given;
+      return { ...given, refusal: given.refusal ?? (await this.locate(library)).refusal };
     });
   }
 
   /** A pool for one library alone: the locator vouches for its files, which must not name a namesake elsewhere. */
-  private locate(library: Library): Promise<SymbolPool> {
+  private locate(library: Library): Promise<{ pool: SymbolPool; refusal?: string }> {
     return this.located.getOrInsertComputed(library, async () => {
       const pool = new SymbolPool();
-      for (const file of (await this.locator?.({ ...library, host: this.features.host })) ?? []) await pool.add(file);
-      pool.addSiblingsFrom(this.pool);
-      return pool;
+      let { files = [], refusal } = (await this.locator?.({ ...library, host: this.features.host })) ?? {};
+      for (const file of files) refusal = (await pool.add(file)) ?? refusal;
+      return { pool, refusal };
     });
   }
 
@@ -94,23 +97,29 @@ export class Binder {
 
   private async matchElf(library: Library, pool: SymbolPool): Promise<Binding> {
     const { buildId, path, kind } = library;
-    const named = pool.named(
-      kind === 'kernel' ? 'vmlinux' : baseName(path).replace(/ \(deleted\)$|(?<=\.ko)\.\w+$/, ''),
-    );
+    const named = pool.named(fileNameOf(library));
     const fitting = named.filter(this.fits);
-    const closest = fitting.find(({ name }) => name.endsWith(path)) ?? fitting[0];
+    const [closest] = fitting.toSorted((a, b) => sharedFolders(b.name, path) - sharedFolders(a.name, path));
     const byName = closest?.buildId ? pool.withBuildId(closest.buildId) : fitting.filter((elf) => elf === closest);
-    const files = buildId ? pool.withBuildId(buildId) : byName;
-    if (files.length === 0) {
+    const matching = buildId ? pool.withBuildId(buildId) : byName;
+    if (matching.length === 0) {
       if (named.length === 0) return {};
       const reason = buildId
         ? `its build id is ${named[0].buildId ?? 'missing'}, and the recording has ${buildId}`
         : 'it is for another architecture';
       return { refusal: `${named[0].name} is not the ${baseName(path)} that was recorded: ${reason}.` };
     }
+    // A binary and its debug file may come one from the user and one from this machine.
+    const build = matching[0].buildId;
+    const located = build && kind !== 'kernel' ? (await this.locate(library)).pool.withBuildId(build) : [];
+    const files = [...new Set([...matching, ...(build ? this.pool.withBuildId(build) : []), ...located])];
     try {
       const image = await this.imagesByFile.getOrInsertComputed(files[0], () => elfImage(files, library));
-      return { image, origin: [...new Set(files.map(({ name }) => name))].join(', '), isByName: !buildId };
+      return {
+        image,
+        origin: [...new Set(files.map(({ name }) => name))].join(', '),
+        isByName: !buildId && located.length === 0,
+      };
     } catch (error) {
       return { refusal: `${files[0].name} is damaged, and was not used: ${messageOf(error)}.` };
     }
@@ -162,6 +171,25 @@ export class Binder {
       isByName: !file.buildId && bias !== 0n && fitOf(kernel, file) !== 'exact',
     };
   }
+}
+
+function fileNameOf({ kind, path }: Library): string {
+  return kind === 'kernel' ? 'vmlinux' : baseName(path).replace(/ \(deleted\)$|(?<=\.ko)\.\w+$/, '');
+}
+
+/** How many times a file of the pool comes into question for a library. */
+export function countOffers(pool: SymbolPool, libraries: readonly Library[]): number {
+  return libraries.reduce(
+    (sum, library) => sum + pool.named(fileNameOf(library)).length + pool.withBuildId(library.buildId ?? '').length,
+    pool.textCount,
+  );
+}
+
+/** How many folders two paths agree in, from their ends. */
+function sharedFolders(a: string, b: string): number {
+  const [first, second] = [a, b].map((path) => path.split('/').slice(0, -1).reverse());
+  const differing = first.findIndex((folder, i) => folder !== second[i]);
+  return differing < 0 ? first.length : differing;
 }
 
 /** A list has no build id, but its size and place can rule a kernel out. */

@@ -31,13 +31,23 @@ async function load(): Promise<Demangler> {
       // What it cannot read comes back without its underscore.
       return mangled.endsWith(plain) && plain.length + 1 >= mangled.length
         ? name
-        : withSuffixedLiterals(withoutParameters(plain)) + name.slice(suffixAt);
+        : withSuffixedLiterals(withPlainSpecials(withoutParameters(plain))) + name.slice(suffixAt);
     } catch {
       // A name that traps the demangler leaves its stack in disorder.
       start(new WebAssembly.Instance(module, imports));
       return name;
     }
   };
+}
+
+/** The demangler writes `{vtable(T)}` where perf has `vtable for T`. perf keeps a thunk's parameters. */
+function withPlainSpecials(name: string): string {
+  return name
+    .replace(/^\{vtable\((.*)\)\}/, 'vtable for $1')
+    .replace(/^\{vtt\((.*)\)\}/, 'VTT for $1')
+    .replace(/^\{virtual override thunk\(\{offset\([^)]*\)\}, (?!\{)(.*)\)\}/, 'non-virtual thunk to $1')
+    .replace(/^\{virtual override thunk\(\{virtual offset\([^)]*\)\}, (?!\{)(.*)\)\}/, 'virtual thunk to $1')
+    .replace(/^\{virtual override thunk\((?:\{[^}]*\}, ){2}(.*)\)\}/, 'covariant return thunk to $1');
 }
 
 const LITERAL_SUFFIXES: Record<string, string> = { int: '', 'unsigned int': 'u', long: 'l', 'unsigned long': 'ul' };

@@ -59,6 +59,7 @@ export function addressInImage({ addressing, bias, segments }: Image, mapping: M
   if (addressing === 'mapping') return address - mapping.start + bias;
   const offset = address - mapping.start + mapping.fileOffset;
   const at = Number(offset);
+  if (isWholeImage(segments, mapping)) return offset + segments[0].address - BigInt(segments[0].offset);
   let segment: Segment | undefined;
   for (const each of segments) {
     const isBetter =
@@ -66,4 +67,12 @@ export function addressInImage({ addressing, bias, segments }: Image, mapping: M
     if (isBetter && at >= each.offset && at < each.offset + each.memorySize) segment = each;
   }
   return offset + (segment ? segment.address - BigInt(segment.offset) : bias);
+}
+
+/** A loader first maps a whole image as its first segment. Without `perf record -d`, that is all that is known of its data. */
+function isWholeImage(segments: readonly Segment[], { start, end, fileOffset, isExecutable }: Mapping): boolean {
+  const [first, last] = [segments[0], segments[segments.length - 1]];
+  return (
+    isExecutable && first?.isExecutable && fileOffset <= first.offset && end - start > last.address - first.address
+  );
 }

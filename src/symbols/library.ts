@@ -1,6 +1,8 @@
 import { baseName } from '../io/source';
 import { hex } from '../values/format';
 
+export const VDSO = '[vdso]';
+
 export type LibraryKind = 'file' | 'kernel' | 'module' | 'jit' | 'generated' | 'memory';
 
 /** Something that is mapped: one object for all the processes that map it. */
@@ -12,6 +14,8 @@ export interface Library {
   readonly kind: LibraryKind;
   buildId?: string;
   inode?: bigint;
+  /** Of the vdso: a 32-bit task has mapped it, and so has another one under the same name. */
+  isNarrow?: boolean;
   /** The kernel symbol whose address the recording gives, by which KASLR is undone. */
   anchor?: { readonly name: string; readonly address: bigint };
   /** Of the kernel: how far its `_etext` or `_edata` lies from the anchor, where the recording tells. */

@@ -30,6 +30,8 @@ export class SymbolPool {
   /** By pid, or under 0 for a file whose name gives none. */
   readonly perfMaps = new Map<number, { name: string; table: SymbolTable }>();
   readonly packed = new Map<string, Image>();
+  /** Of the files that are not ELF. */
+  textCount = 0;
   private readonly byBuildId = new Map<string, ElfFile[]>();
   private readonly byName = new Map<string, ElfFile[]>();
 
@@ -52,11 +54,6 @@ export class SymbolPool {
     return this.byName.get(name) ?? [];
   }
 
-  /** Takes the files of another pool that are of the same build as one here, such as debug files. */
-  addSiblingsFrom(other: SymbolPool): void {
-    for (const [buildId, files] of this.byBuildId) files.push(...other.withBuildId(buildId));
-  }
-
   private addElf(elf: ElfFile): void {
     if (elf.buildId) this.byBuildId.getOrInsert(buildIdKey(elf.buildId), []).unshift(elf);
     this.byName.getOrInsert(libraryNameOf(elf.name).replace(/^vmlinux.*/, 'vmlinux'), []).unshift(elf);
@@ -73,5 +70,6 @@ export class SymbolPool {
     } else {
       this.perfMaps.set(Number(/perf-(\d+)/.exec(baseName(name))?.[1] ?? 0), { name, table: parsePerfMap(bytes) });
     }
+    this.textCount++;
   }
 }

@@ -11,7 +11,7 @@ import { type ExportRequest, exportSamples } from '../query/export';
 import { packedFiles } from '../query/export/pack';
 import type { Write } from '../query/export/textSink';
 import { writeZip } from '../query/export/zip';
-import { addSymbolFiles, holdsRecording, openAnalysis, type SymbolReport } from '../query/open';
+import { addLaterSymbols, holdsRecording, openAnalysis, type SymbolReport } from '../query/open';
 import { QUESTIONS, type QuestionName } from '../query/questions';
 import { fetchFile, fetchManifest, type RemoteInputs } from '../query/remoteInputs';
 import { type Summary, summary } from '../query/views/summary';
@@ -116,7 +116,7 @@ export class Engine {
 
   addSymbols(call: number, files: readonly PickedFile[]): Promise<Loaded> {
     return this.run(call, async (task) => {
-      const symbols = await addSymbolFiles(this.analysis.options.pool, this.inputsOf(files), this.spill, task);
+      const symbols = await addLaterSymbols(this.analysis, this.inputsOf(files), this.spill, task);
       return { ...(await this.setArchitecture(this.analysis.options.architecture?.name)), symbols };
     });
   }

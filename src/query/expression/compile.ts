@@ -27,7 +27,7 @@ import { ExpressionError, parse, type Syntax } from './parse';
 import { lanesOf, oneLane, readAs } from './readings';
 import { type Context, type Needs, SAMPLE_NAMES, textNode } from './sampleNames';
 import { above, anyFrame, under } from './stackTests';
-import { FUNCTIONS, nearest, vocabulary } from './vocabulary';
+import { FUNCTIONS, nearest, RECORD_OPTIONS, vocabulary } from './vocabulary';
 
 /** One register, or all of a kind, before a lane type or bit field is chosen. */
 interface Registers {
@@ -195,13 +195,12 @@ export class Compiler implements Context {
   }
 
   private unknown(name: string, span: Pick<Syntax, 'from' | 'to'>): ExpressionError {
-    const { all, architecture } = this.analysis.catalog;
+    const { architecture } = this.analysis.catalog;
     const isRegister =
       Object.values(architecture?.names ?? {}).some((each) => each.toLowerCase() === name.toLowerCase()) ||
       /^arg\d$/i.test(name);
-    const option =
-      isRegister && all.length === 0 ? '-I --user-regs' : { addr: '-d', phys_addr: '--phys-data', weight: '-W' }[name];
-    if (typeof option === 'string')
+    const option = isRegister ? '-I --user-regs' : RECORD_OPTIONS.get(name);
+    if (option)
       return new ExpressionError(`This recording has no ${name}. Record it with perf record ${option}.`, span);
     const names = vocabulary(this.analysis).map((word) => word.name);
     return new ExpressionError(`This recording has nothing named ${name}.`, span, nearest(name, names));
@@ -349,6 +348,8 @@ export class Compiler implements Context {
       const right = isBareWord ? undefined : this.operand(syntax.right);
       return compareTexts(outcomes, left, right?.kind === 'text' ? right : constantNode(this.text(syntax.right)));
     }
+    if (outcomes && this.operand(syntax.right).kind === 'text')
+      throw new ExpressionError('This is text, and the other side is a number.', syntax.right);
     const right = this.number(syntax.right);
     if (left.lanes !== undefined && right.lanes !== undefined && left.lanes !== right.lanes) {
       throw new ExpressionError(`One side has ${left.lanes} lanes, and the other ${right.lanes}.`, syntax);

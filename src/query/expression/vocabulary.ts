@@ -18,6 +18,15 @@ export const FUNCTIONS: Record<string, string> = {
   above: 'the stack ends with these functions, innermost first',
 };
 
+/** What `perf record` needs for a name to have values. */
+export const RECORD_OPTIONS = new Map([
+  ['addr', '-d'],
+  ['phys_addr', '--phys-data'],
+  ['weight', '-W'],
+  ['cpu', '--sample-cpu'],
+  ['caller', '-g'],
+]);
+
 export interface Word {
   readonly name: string;
   readonly about: string;

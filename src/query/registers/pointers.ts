@@ -77,8 +77,7 @@ export class Pointers {
     const { spaces } = this.analysis.recording;
     const mapping =
       spaces.find(pid, address, moment, false, validity) ?? spaces.find(KERNEL_SPACE, address, moment, false, validity);
-    // Old perf mapped the kernel over every address.
-    const mapped = mapping && mapping.end - mapping.start < 2n ** 48n ? { mapping } : undefined;
+    const mapped = mapping && reallyHolds(mapping, address) ? { mapping } : undefined;
     // A binary's zeroed data is mapped as anonymous memory.
     if (mapped && mapped.mapping.library.kind !== 'memory') return mapped;
     const loaded = this.segments.getOrInsertComputed(spaces.recent(pid, moment, 1)[0], () =>
@@ -102,6 +101,12 @@ export class Pointers {
       mapping,
     }));
   }
+}
+
+/** perf can stretch the kernel's mapping up to the modules, to the top, or over every address. */
+function reallyHolds({ start, end }: Mapping, address: bigint): boolean {
+  if (end - start < 2n ** 48n) return true;
+  return start >= 2n ** 63n && address - start < 2n ** 46n && address < 2n ** 64n - 2n ** 29n;
 }
 
 function isNearStack(distance: number): boolean {

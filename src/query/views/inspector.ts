@@ -145,7 +145,7 @@ export async function sampleDetail(
   for (const { registers } of dumps) {
     const stackPointer = registers.find(({ roles }) => roles.includes('sp'))?.value;
     for (const register of registers)
-      if (register.kind === 'scalar' && !register.bitFields)
+      if (register.kind === 'scalar' && !register.bitFields && !register.copyOf)
         register.pointer = await pointers.describe(row, register.value, stackPointer);
   }
   const describe = async (address: bigint): Promise<string> => (await pointers.describe(row, address)) ?? hex(address);

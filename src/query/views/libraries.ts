@@ -20,11 +20,12 @@ function commandFor(
   { kind, path, buildId: recorded }: Library,
   image: Image | undefined,
   recordingName: string,
-): string {
+): string | undefined {
   if (kind === 'kernel' || kind === 'module') return 'sudo cat /proc/kallsyms > kallsyms';
   const buildId = image && (recorded ?? image.files[0]?.buildId);
   if (buildId) return `debuginfod-find debuginfo ${buildId}`;
-  return path.startsWith('/') ? `cp ${shellWord(path)} .` : `perf archive ${shellWord(recordingName)}`;
+  if (path.startsWith('/')) return `cp ${shellWord(path)} .`;
+  return recorded && `perf archive ${shellWord(recordingName)}`;
 }
 
 /** The libraries that samples or stacks lie in, those with the most unnamed samples first. */

@@ -1,6 +1,6 @@
 import { abiOf, rolesOf, spelling } from '../../arch';
 import type { BitField } from '../../arch/types';
-import { DUMPS, type Dump } from '../../format/attr';
+import { DUMPS, type Dump, EVENT_TYPE } from '../../format/attr';
 import { ABI_32 } from '../../format/dumpCursor';
 import { MODE } from '../../format/recordTypes';
 import type { SampleCursor } from '../../format/sampleCursor';
@@ -24,6 +24,8 @@ export interface RegisterDetail {
   readonly previous?: bigint;
   readonly roles: string[];
   readonly bitFields?: readonly BitField[];
+  /** The register whose value this one repeats, for want of a slot of its own. */
+  readonly copyOf?: string;
   readonly isFloat?: boolean;
   /** The kernel wrote ones in place of a register that it had not saved. */
   readonly isUnsaved?: boolean;
@@ -37,6 +39,8 @@ export interface DumpDetail {
   /** Empty where the event asks for the dump and this sample has none. */
   readonly registers: RegisterDetail[];
 }
+
+const SOFTWARE_EVENTS: number[] = [EVENT_TYPE.software, EVENT_TYPE.tracepoint, EVENT_TYPE.breakpoint];
 
 export function dumpsOf(
   { catalog, recording }: Analysis,
@@ -54,6 +58,9 @@ export function dumpsOf(
     const is32Bit = (cursor[dump].abi & ABI_32) !== 0 && (dump === 'user' || !inKernel || isNarrowKernel);
     const abi = abiOf(architecture, is32Bit);
     const earlier = before.find((each) => each.dump === dump)?.registers;
+    // The user registers are those of the interrupt only where it came in user mode.
+    const isOfPmu = !SOFTWARE_EVENTS.includes(cursor.attr.type) && (dump === 'intr' || !inKernel);
+    const copies = new Map(architecture?.sharedSlots?.map(([own, other]) => (isOfPmu ? [other, own] : [own, other])));
     const registers = placed.map((register): RegisterDetail => {
       const { kind, name, index, qwords } = register;
       const value = registerValue(cursor, register);
@@ -71,7 +78,8 @@ export function dumpsOf(
         taskName: isScalar && is32Bit && abi?.taskNames && !isNarrowKernel ? (abi.taskNames[index] ?? '') : undefined,
         previous: earlier?.find((each) => each.name === name)?.value,
         roles: isScalar && abi ? rolesOf(abi, index) : [],
-        bitFields: architecture?.bitFields[name],
+        bitFields: copies.has(name) ? undefined : architecture?.bitFields[name],
+        copyOf: copies.get(name),
         isFloat: architecture?.floats?.test(name),
         isUnsaved:
           isScalar &&

@@ -1,6 +1,6 @@
 import { spelling } from '../../arch';
 import type { Fact } from '../../format/features';
-import { recordName } from '../../format/recordTypes';
+import { MODE, recordName } from '../../format/recordTypes';
 import { readUpTo } from '../../io/source';
 import type { Recording } from '../../recording/recording';
 import type { RegisterKind } from '../../recording/registers';
@@ -25,6 +25,8 @@ export interface Summary extends Remarks {
   readonly duration: number;
   readonly hasTimes: boolean;
   readonly hasStacks: boolean;
+  /** It has call chains and samples in user code, but no such sample has a caller. */
+  readonly lacksUserCallers: boolean;
   readonly choices: readonly EventChoice[];
   readonly events: EventSummary[];
   readonly facts: Fact[];
@@ -36,6 +38,7 @@ export interface Summary extends Remarks {
     kind: RegisterKind;
     qwords: number;
     roles: string[];
+    hasBitFields: boolean;
     dumps: string[];
   }[];
   /** The filter for samples at a function's first instruction. */
@@ -70,6 +73,13 @@ function defaultColumns({ recording, catalog, selector, fields }: Analysis): str
   return columns.filter((column) => column !== false);
 }
 
+function lacksUserCallers({ chains, spots }: Recording): boolean {
+  for (let id = 1; id < chains.count; id++)
+    if (chains.mode(id) === MODE.user && chains.entries(id).length > 0) return false;
+  for (let id = 0; id < spots.count; id++) if (spots.mode(id) === MODE.user) return true;
+  return false;
+}
+
 async function fingerprintOf({ parts: { sources } }: Recording): Promise<string> {
   let hash = 0x811c9dc5;
   const { size } = sources[0];
@@ -82,6 +92,7 @@ async function fingerprintOf({ parts: { sources } }: Recording): Promise<string>
 export async function summary(analysis: Analysis): Promise<Summary> {
   const { recording, catalog, selector, options } = analysis;
   const { name, header, features, sources, isComplete } = recording.parts;
+  const hasChains = recording.events.some(({ attr }) => attr.fields.has('CALLCHAIN'));
   const writer = features.isSimpleperf ? ', by simpleperf' : features.isHiperf ? ', by hiperf' : '';
   const format = `${header.isPipe ? 'pipe' : sources.length > 1 ? 'folder' : 'file'}, ${header.little ? 'little' : 'big'}-endian${writer}`;
   return {
@@ -95,7 +106,8 @@ export async function summary(analysis: Analysis): Promise<Summary> {
     sampleCount: recording.count,
     duration: recording.times.duration,
     hasTimes: recording.hasTimes,
-    hasStacks: hasStackCopies(recording) || recording.events.some(({ attr }) => attr.fields.has('CALLCHAIN')),
+    hasStacks: hasChains || hasStackCopies(recording),
+    lacksUserCallers: hasChains && !hasStackCopies(recording) && lacksUserCallers(recording),
     choices: selector.choices,
     events: recording.events.map((event) => describeEvent(analysis, event)),
     facts: [{ group: 'Recording', label: 'Format', value: format }, ...features.facts],
@@ -112,6 +124,7 @@ export async function summary(analysis: Analysis): Promise<Summary> {
       kind: register.kind,
       qwords: register.qwords,
       roles: catalog.rolesOf(register),
+      hasBitFields: catalog.architecture?.bitFields[register.name] !== undefined,
       dumps: [...register.dumps],
     })),
     entryClause: catalog.abi?.localEntry ? `(offset == 0 or offset == ${catalog.abi.localEntry})` : 'offset == 0',

@@ -35,6 +35,7 @@ export function isElf(head: Uint8Array): boolean {
 export class ElfFile {
   sections: Section[] = [];
   segments: Segment[] = [];
+  entry = 0;
   buildId?: string;
 
   private constructor(
@@ -52,7 +53,8 @@ export class ElfFile {
       throw new InputError('its ELF header is damaged');
     const reader = new Reader(head, head[5] === 1, 16);
     const elf = new ElfFile(name, source, reader.little, 4 * head[4], reader.u16() === 1, reader.u16());
-    reader.skip(4 + elf.wordBytes);
+    reader.skip(4);
+    elf.entry = elf.size(reader);
     const [segmentsAt, sectionsAt] = reader.repeat(2, () => elf.size(reader));
     reader.skip(6);
     const [segmentSize, segmentCount, sectionSize, sectionCount, namesIndex] = reader.repeat(5, () => reader.u16());

@@ -5,7 +5,7 @@ import { hasMagic } from '../../io/source';
 import type { ElfFile } from '../elf/elfFile';
 import type { Image } from '../image';
 import { type CommonEntry, FrameInterpreter } from './frameProgram';
-import type { FrameRule } from './frameRule';
+import { type FrameRule, SAVED } from './frameRule';
 
 interface FunctionEntry {
   readonly start: number;
@@ -147,8 +147,18 @@ async function linkedDirectory(elf: ElfFile, framesAddress: number): Promise<Dir
 
 export type RuleFinder = (address: number) => FrameRule | undefined;
 
-/** Undefined where the image has neither a binary nor packed rules. */
-export async function loadRules({ files, rules }: Image): Promise<RuleFinder | undefined> {
+/** glibc's loader starts every program in a few instructions that have no rule. */
+const ENTRY_BYTES = 64;
+const OUTERMOST: FrameRule = {
+  cfaRegister: 0,
+  cfaOffset: 0,
+  returnRegister: 0,
+  isSignalFrame: false,
+  saved: [{ register: 0, how: SAVED.undefined, value: 0 }],
+};
+
+/** Undefined where the image has neither a binary nor any rules. */
+export async function loadRules({ files, rules }: Image, isLoader: boolean): Promise<RuleFinder | undefined> {
   if (rules) return (address) => rules.get(address);
   const tables: CallFrameTable[] = [];
   for (const name of ['.eh_frame', '.debug_frame']) {
@@ -160,5 +170,9 @@ export async function loadRules({ files, rules }: Image): Promise<RuleFinder | u
     const directory = isEh ? await linkedDirectory(elf, address) : undefined;
     tables.push(new CallFrameTable(contents, isEh, address, elf.wordBytes, directory));
   }
-  return files.length > 0 ? (address) => tables[0]?.ruleAt(address) ?? tables[1]?.ruleAt(address) : undefined;
+  const binary = files.find(({ hasCode }) => hasCode);
+  if (!binary && tables.length === 0) return undefined;
+  const ruleAt: RuleFinder = (address) => tables[0]?.ruleAt(address) ?? tables[1]?.ruleAt(address);
+  const entry = binary?.entry && !ruleAt(binary.entry) && isLoader ? binary.entry : Infinity;
+  return (address) => ruleAt(address) ?? (address >= entry && address < entry + ENTRY_BYTES ? OUTERMOST : undefined);
 }

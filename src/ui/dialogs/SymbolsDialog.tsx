@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { LibraryStatus } from '../../query/views/libraries';
 import { formatShare, plural, shellWord } from '../../values/format';
 import { addSymbols } from '../state/session';
-import { useSummary } from '../state/store';
+import { useStore, useSummary } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Command } from '../widgets/Command';
 import { FilePicker } from '../widgets/FilePicker';
@@ -48,19 +48,26 @@ function Library({
 }
 
 export function SymbolsDialog(): ReactNode {
-  const { sampleCount, name, isFromPerf } = useSummary();
+  const { sampleCount, name, isFromPerf, buildIds } = useSummary();
+  const faults = useStore(({ symbolFaults }) => symbolFaults);
+  const canArchive = isFromPerf && buildIds.length > 0;
   const answer = useAnswer('libraries', {});
   return (
     <>
       <p>
         Drop binaries, debug files, vmlinux, kallsyms, perf-PID.map, a perf archive or a folder of them. They are read
-        here and go nowhere. {isFromPerf && 'On the recording machine, this collects them all:'}
+        here and go nowhere. {canArchive && 'On the recording machine, this collects them all:'}
       </p>
-      {isFromPerf && <Command text={`perf archive ${shellWord(name)}`} />}
+      {canArchive && <Command text={`perf archive ${shellWord(name)}`} />}
       <div className="row">
         <FilePicker label="Add files" onPick={addSymbols} />
         <FilePicker label="Add a folder" isFolder onPick={addSymbols} />
       </div>
+      {faults?.map((fault) => (
+        <p key={fault} className="nan" role="alert">
+          {fault}
+        </p>
+      ))}
       <Answered answer={answer}>
         {(libraries) => (
           <>

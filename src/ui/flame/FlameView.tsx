@@ -146,7 +146,7 @@ function Graph({
 }
 
 export function FlameView(): ReactNode {
-  const { hasStacks } = useSummary();
+  const { hasStacks, lacksUserCallers } = useSummary();
   const [zoom = [], isInverted = false, search = ''] = [useView('zoom'), useView('inverted'), useView('search')];
   const answer = useAnswer('flame', { selection: useSelection(), isInverted, zoom, search });
   const whole = answer.value?.frames[0].weight ?? 0;
@@ -168,6 +168,9 @@ export function FlameView(): ReactNode {
           <span className="dim">
             This recording has no call stacks. Record with perf record -g, or --call-graph dwarf.
           </span>
+        )}
+        {lacksUserCallers && (
+          <span className="dim">No caller of user code was recorded. Record with --call-graph dwarf.</span>
         )}
         {answer.value?.earlyEnds.map(({ label, samples, clause }) => (
           <Narrow key={label} clause={clause} className="alert subnormal">

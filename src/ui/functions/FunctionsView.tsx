@@ -3,7 +3,7 @@ import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatCount, formatShare } from '../../values/format';
 import { setView, showDialog, useSelection, useSummary, useView } from '../state/store';
-import { useAnswer } from '../state/useAnswer';
+import { useAnswer, useUnnamedShare } from '../state/useAnswer';
 import { Segmented } from '../widgets/Choice';
 import { Answered, Empty, Split, Table } from '../widgets/Layout';
 import { SearchBox } from '../widgets/SearchBox';
@@ -23,7 +23,7 @@ const MOST_ROWS = 1600;
 const NOTABLE_SHARE = 0.1;
 
 export function FunctionsView(): ReactNode {
-  const { hasStacks, sampleCount } = useSummary();
+  const { hasStacks } = useSummary();
   const [by = 'func', search = '', chosen] = [useView('group'), useView('search'), useView('func')];
   const [sortsByTotal, setSortsByTotal] = useState(false);
   const [limit, setLimit] = useState(FIRST_ROWS);
@@ -31,8 +31,7 @@ export function FunctionsView(): ReactNode {
   const isByFunction = answer.asked?.by === 'func';
   const func = chosen ?? (isByFunction ? answer.value?.rows[0]?.label : undefined);
   const hasTotals = hasStacks && answer.value?.rows[0]?.total !== undefined;
-  const unnamed = useAnswer('libraries', {}).value?.reduce((sum, library) => sum + library.unnamed, 0) ?? 0;
-  const unnamedShare = unnamed / sampleCount;
+  const unnamedShare = useUnnamedShare();
   const sortButton = (label: string, isTotal: boolean): ReactNode => (
     <button
       type="button"
@@ -47,7 +46,12 @@ export function FunctionsView(): ReactNode {
   const list = (
     <div className="pane">
       <div className="toolbar">
-        <Segmented label="Group by" value={by} choices={GROUPS} onChange={(group) => setView({ group })} />
+        <Segmented
+          label="Group by"
+          value={by}
+          choices={GROUPS}
+          onChange={(group) => setView({ group, search: undefined })}
+        />
         <span className="spacer" />
         {unnamedShare >= NOTABLE_SHARE && (
           <button

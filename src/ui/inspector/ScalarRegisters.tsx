@@ -106,17 +106,20 @@ export function ScalarRegisters({ dump, reading, recovered, operands }: Props): 
                   {taskName !== undefined && taskName !== name && (
                     <span className="tag">{taskName || 'unused by a 32-bit task'}</span>
                   )}
-                  {roles.map((role) => (
-                    <span key={role} className="tag">
-                      {role}
-                    </span>
-                  ))}
+                  {roles
+                    .filter((role) => role !== taskName && !(recovered && role.startsWith('arg')))
+                    .map((role) => (
+                      <span key={role} className="tag">
+                        {role}
+                      </span>
+                    ))}
                   {operand && <span className="tag accent">{accessWords(operand)}</span>}
                   {value !== undefined && <BitFields register={register} />}
                   {register.isFloat && reading === 'hex' && value !== undefined && (
                     <code className="dim">{formatScalar(value, 'float', 8, little)}</code>
                   )}
-                  {pointer && !(pointer === 'stack' && roles.includes('sp')) && (
+                  {register.copyOf && <span className="dim">a copy of {register.copyOf}</span>}
+                  {pointer && taskName !== '' && !(pointer === 'stack' && roles.includes('sp')) && (
                     <code className="dim clip" title={pointer}>
                       → {pointer}
                     </code>

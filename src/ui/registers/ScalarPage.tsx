@@ -1,14 +1,15 @@
-import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Bar } from '../../query/registers/histogram';
 import type { Distribution } from '../../query/registers/scalarProfile';
-import { formatCount, formatShare, plural } from '../../values/format';
+import { formatCount, plural, withoutDump } from '../../values/format';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
-import { BarList, ColumnChart } from '../widgets/Bars';
+import { ColumnChart } from '../widgets/Bars';
 import { Segmented } from '../widgets/Choice';
 import { type HeatCell, HeatMap } from '../widgets/HeatMap';
 import { Answered, Card, Empty, Failure, Table } from '../widgets/Layout';
 import { Meter, Narrow, ValueChips } from '../widgets/Values';
+import { BitCards } from './BitCards';
 import { TopValues } from './TopValues';
 
 const sumOf = (bars: readonly Bar[]): number => bars.reduce((sum, { weight }) => sum + weight, 0);
@@ -149,65 +150,12 @@ function DistributionCards({ source }: { source: string }): ReactNode {
   );
 }
 
-function BitAndPointerCards({ source, whole }: { source: string; whole: number }): ReactNode {
-  // So that the cards which are slower to draw are asked first, and drawn while these are counted.
-  const selection = useDeferredValue(useSelection());
-  const bits = useAnswer('bitProfile', { selection, source });
-  const targets = useAnswer('topValues', { selection, source: `region(${source})`, limit: 10 });
-  return (
-    <>
-      <Card title="How often each bit is set">
-        <Answered answer={bits}>
-          {(value) =>
-            value.bits.some(({ label }) => label) ? (
-              <BarList
-                bars={value.bits.flatMap((bar, bit) =>
-                  bar.samples > 0 ? [{ ...bar, label: bar.label || 'reserved', note: `bit ${bit}` }] : [],
-                )}
-                whole={whole}
-              />
-            ) : (
-              <ColumnChart
-                bars={value.bits.map((bar, bit) => ({ ...bar, label: String(bit) })).reverse()}
-                whole={whole}
-                unit="bit "
-                isAbsolute
-                axis={({ label }) => (Number(label) % 8 === 0 ? label : '')}
-              />
-            )
-          }
-        </Answered>
-      </Card>
-      <Card title="Alignment">
-        <Answered answer={bits}>
-          {({ alignment }) => (
-            <ColumnChart bars={alignment} whole={whole} unit="aligned to " axis={({ label }) => label} />
-          )}
-        </Answered>
-      </Card>
-      <Card title="Points into">
-        <Answered answer={targets}>
-          {({ values, present }) => (
-            <>
-              <BarList bars={values.map((value) => ({ ...value, label: value.text ?? '' }))} whole={whole} />
-              {present.weight < whole && (
-                <p className="dim">
-                  {formatShare(whole - present.weight, whole)} points into nothing that was recorded. The heap is known
-                  only with perf record -d.
-                </p>
-              )}
-            </>
-          )}
-        </Answered>
-      </Card>
-    </>
-  );
-}
-
 export function ScalarPage({ source }: { source: string }): ReactNode {
   const [limit, setLimit] = useState(10);
   const top = useAnswer('topValues', { selection: useSelection(), source, limit });
   const checked = useAnswer('check', { sources: [source] }).value?.[0];
+  const isBits = useSummary().registers.some((each) => each.hasBitFields && each.source === withoutDump(source));
+  const whole = top.value?.present.weight ?? 0;
   if (top.error) return <Failure error={top.error} />;
   if (top.value?.present.samples === 0) return <Empty title={`No selected sample has ${source}`} />;
   const facts =
@@ -224,7 +172,7 @@ export function ScalarPage({ source }: { source: string }): ReactNode {
         <Answered answer={top}>
           {(value) => (
             <>
-              <TopValues top={value} />
+              <TopValues top={value} isBits={isBits} />
               {value.distinct > limit && limit < 1000 && (
                 <button type="button" className="link" onClick={() => setLimit(10 * limit)}>
                   Show more
@@ -236,8 +184,9 @@ export function ScalarPage({ source }: { source: string }): ReactNode {
       </Card>
       {checked?.kind === 'int' && !checked.lanes && (
         <>
+          {isBits && <BitCards source={source} whole={whole} isBits />}
           <DistributionCards source={source} />
-          <BitAndPointerCards source={source} whole={top.value?.present.weight ?? 0} />
+          {!isBits && <BitCards source={source} whole={whole} />}
         </>
       )}
       {top.value && !checked?.lanes && <Breakdown source={source} />}

@@ -11,15 +11,18 @@ function inDecimal(text = ''): string | undefined {
 
 export function TopValues({
   top: { values, present },
+  isBits,
   onPick,
 }: {
   top: Answer;
+  /** If so, the values mean nothing as numbers. */
+  isBits?: boolean;
   onPick?: (bar: Bar) => void;
 }): ReactNode {
   const bars = values.map((value) => ({
     ...value,
     label: value.text ?? '',
-    note: value.pointer ? `→ ${value.pointer}` : inDecimal(value.text),
+    note: isBits ? undefined : value.pointer ? `→ ${value.pointer}` : inDecimal(value.text),
   }));
   return <BarList bars={bars} whole={present.weight} onPick={onPick} />;
 }

@@ -84,7 +84,7 @@ export function ColumnPicker(): ReactNode {
       </section>
       <section>
         <div className="row">
-          <h3 className="spacer">Shown</h3>
+          <h3 className="spacer">{ordered.length} shown</h3>
           <button
             type="button"
             className="link"

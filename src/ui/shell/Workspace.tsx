@@ -20,6 +20,7 @@ import { Notices } from '../widgets/Notices';
 import { roving } from '../widgets/roving';
 import { Banners } from './Banners';
 import { Header } from './Header';
+import { NoneSelected } from './NoneSelected';
 import { SelectionContext, ShareNote } from './ShareNote';
 import { useShortcuts } from './shortcuts';
 
@@ -64,21 +65,6 @@ function useFocusKept(): RefObject<HTMLDivElement | null> {
     last.current = place;
   }, [place]);
   return panel;
-}
-
-function NoneSelected(): ReactNode {
-  return (
-    <Empty title="No sample is in this selection">
-      Nothing passes the event, time range and filter together.{' '}
-      <button
-        type="button"
-        className="link"
-        onClick={() => setView({ filter: undefined, range: undefined, event: undefined })}
-      >
-        Select everything
-      </button>
-    </Empty>
-  );
 }
 
 export function Workspace(): ReactNode {

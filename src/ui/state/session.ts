@@ -73,9 +73,10 @@ function checkLink(summary: Summary, isLocal: boolean, keepsView: boolean): void
   writeAddress();
 }
 
-function reportSymbols({ faults }: SymbolReport): void {
-  for (const text of faults.slice(0, 3)) notify({ text });
-  if (faults.length > 3) notify({ text: `${plural(faults.length - 3, 'more file')} could not be used.` });
+function firstFaults({ faults }: SymbolReport): string[] {
+  return faults.length > 3
+    ? [...faults.slice(0, 3), `${plural(faults.length - 3, 'more file')} could not be used.`]
+    : faults;
 }
 
 export async function open(request: OpenRequest, name: string, keepsView = false): Promise<void> {
@@ -108,7 +109,7 @@ export async function open(request: OpenRequest, name: string, keepsView = false
     if (current !== connection) return;
     useStore.setState({ loading: undefined });
     if (loaded) arrive(loaded.summary);
-    if (loaded?.symbols) reportSymbols(loaded.symbols);
+    if (loaded?.symbols) for (const text of firstFaults(loaded.symbols)) notify({ text });
   } catch (error) {
     if (current !== connection) return;
     closeRecording();
@@ -171,9 +172,9 @@ async function reload(loading: Promise<Loaded>): Promise<SymbolReport | undefine
 
 export async function addSymbols(files: readonly PickedFile[]): Promise<void> {
   const report = await reload(call<Loaded>((engine, id) => engine.addSymbols(id, files)).result);
-  if (report) reportSymbols(report);
   // The panel says what each file was matched with, or why it was refused.
-  showDialog(report?.faults.length === 0 ? 'symbols' : undefined);
+  showDialog(report && 'symbols');
+  useStore.setState({ symbolFaults: report && firstFaults(report) });
 }
 
 export function applyArchitecture(name: string | undefined): void {

@@ -27,6 +27,8 @@ export interface State {
   readonly weighedEvent?: string;
   readonly notices: readonly Notice[];
   readonly dialog?: DialogName;
+  /** Of the files that were last added, for as long as the dialog is open. */
+  readonly symbolFaults?: readonly string[];
 }
 
 export const useStore = create<State>(() => ({
@@ -102,7 +104,7 @@ export function dismiss(notice: Notice): void {
 }
 
 export function showDialog(dialog?: DialogName): void {
-  useStore.setState({ dialog });
+  useStore.setState({ dialog, symbolFaults: undefined });
 }
 
 export function useView<Key extends keyof View>(key: Key): View[Key] {

@@ -10,6 +10,9 @@ export function SearchBox({ label }: { label: string }): ReactNode {
       aria-label={label}
       placeholder={label}
       value={search}
+      onKeyDown={({ key, currentTarget }) =>
+        key === 'ArrowDown' && currentTarget.closest('.pane')?.querySelector<HTMLElement>('[data-item]')?.focus()
+      }
       onChange={({ target }) => setView({ search: target.value })}
     />
   );
