@@ -111,7 +111,7 @@ export async function addLaterSymbols(
   const report = await addSymbolFiles(pool, inputs, spill, task);
   if (report.added > 0 && offers() === before)
     report.faults.push(
-      `Nothing in ${inputs.length === 1 ? inputs[0].name : 'these files'} has the name or the build id of a library in this recording.`,
+      `${inputs.length === 1 ? `“${inputs[0].name}” matches` : 'These files match'} no library of this recording, by name or by build id.`,
     );
   return report;
 }

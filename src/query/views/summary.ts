@@ -73,9 +73,13 @@ function defaultColumns({ recording, catalog, selector, fields }: Analysis): str
   return columns.filter((column) => column !== false);
 }
 
+/** In words. */
+const MARKER_AND_IP = 4;
+
 function lacksUserCallers({ chains, spots }: Recording): boolean {
   for (let id = 1; id < chains.count; id++)
-    if (chains.mode(id) === MODE.user && chains.entries(id).length > 0) return false;
+    if (chains.mode(id) === MODE.user && chains.entries(id).length > (chains.startsAtIp(id) ? 0 : MARKER_AND_IP))
+      return false;
   for (let id = 0; id < spots.count; id++) if (spots.mode(id) === MODE.user) return true;
   return false;
 }

@@ -44,7 +44,7 @@ function FunctionLineView({ row, whole, hasTotals, isFunction, isFirst, isChosen
         >
           {label}
         </button>{' '}
-        {!label.startsWith(`${detail}+`) && <small className="dim">{detail}</small>}
+        {!`${label}+`.startsWith(`${detail}+`) && <small className="dim">{detail}</small>}
       </td>
       <td>
         <IconButton label={`Samples of ${label}`} icon={Rows3} tabIndex={-1} onClick={showSamples} />

@@ -11,7 +11,7 @@ export function SearchBox({ label }: { label: string }): ReactNode {
       placeholder={label}
       value={search}
       onKeyDown={({ key, currentTarget }) =>
-        key === 'ArrowDown' && currentTarget.closest('.pane')?.querySelector<HTMLElement>('[data-item]')?.focus()
+        key === 'ArrowDown' && currentTarget.closest('.pane')?.querySelector<HTMLElement>('tbody [data-item]')?.focus()
       }
       onChange={({ target }) => setView({ search: target.value })}
     />
