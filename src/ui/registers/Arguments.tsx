@@ -46,14 +46,30 @@ function Argument({
   );
 }
 
-function ProbeRecipe({ func, selection }: { func: string; selection: Selection }): ReactNode {
+function ProbeRecipe({
+  func,
+  measure,
+  selection,
+}: {
+  func: string;
+  measure?: string;
+  selection: Selection;
+}): ReactNode {
   const library = useAnswer('topValues', { selection, source: 'dso', limit: 1 }).value?.values[0]?.text;
-  if (!library || /0x|^\[/.test(func)) return null;
+  if (!library) return null;
+  const canProbe = !/0x|^\[/.test(func);
   const target = library.startsWith('/') && !library.includes('.ko') ? `-x ${shellWord(library)} ` : '';
   return (
-    <Command
-      text={`perf probe ${target}${shellWord(`perflens:call=${func}`)} && perf record -e perflens:call ${target ? '--user-regs' : '-I'} ./app`}
-    />
+    <>
+      <p className="dim">
+        These are shares of {measure}, not of calls. {canProbe && 'For true figures per call:'}
+      </p>
+      {canProbe && (
+        <Command
+          text={`perf probe ${target}${shellWord(`perflens:call=${func}`)} && perf record -e perflens:call ${target ? '--user-regs' : '-I'} ./app`}
+        />
+      )}
+    </>
   );
 }
 
@@ -110,10 +126,7 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
           {measure === 'calls' ? (
             <p className="dim">Each sample of this event is one call, so these are shares of calls.</p>
           ) : (
-            <>
-              <p className="dim">These are shares of {measure}, not of calls. For true figures per call:</p>
-              <ProbeRecipe func={func} selection={{ event: whole.event, filter: inFunction }} />
-            </>
+            <ProbeRecipe func={func} measure={measure} selection={{ event: whole.event, filter: inFunction }} />
           )}
         </>
       )}
