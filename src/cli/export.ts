@@ -1,10 +1,10 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
-import { InputError } from '../io/errors';
 import { EXPORT_FORMATS, exportSamples } from '../query/export';
 import { splitList } from '../query/expression/parse';
 import { plural } from '../values/format';
+import { explainWriteError } from './files';
 import { type Call, oneOf, UsageError } from './options';
-import { withAnalysis } from './session';
+import { tellNonePasses, withAnalysis } from './session';
 import { print, tell } from './terminal';
 
 function isSameFile(a: string, b: string): boolean {
@@ -33,16 +33,13 @@ export async function run(call: Call): Promise<void> {
         descriptor ??= openSync(path as string, 'w', 0o600);
         writeFileSync(descriptor, chunk);
       } catch (error) {
-        const { code, message } = error as NodeJS.ErrnoException;
-        throw new InputError(
-          `${path} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist' : message}.`,
-        );
+        throw explainWriteError(error, path as string);
       }
     };
     await exportSamples(analysis, { selection, format, columns }, path ? writeToFile : print, task);
     if (descriptor !== undefined) closeSync(descriptor);
     const { rows, choice, leftOut } = await analysis.selector.profile(selection, task);
-    if (rows.length === 0 && analysis.recording.count > 0) tell('No sample passes the filter.');
+    if (rows.length === 0) tellNonePasses(analysis, call.filter);
     if (format === 'folded' && leftOut > 0)
       tell(
         `These are the stacks of ${choice?.label}; ${plural(leftOut, 'sample')} of other events are left out. Choose with --filter 'event == "NAME"'.`,

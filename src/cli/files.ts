@@ -20,7 +20,14 @@ import { LIMITS } from '../io/limits';
 import { type ByteSource, type InputFile, takeBuffer } from '../io/source';
 import type { ScratchFile, Spill } from '../io/spill';
 
-export function explainFileError(error: unknown, path: string): Error {
+export function explainWriteError(error: unknown, path: string): Error {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code
+    ? new InputError(`${path} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist' : message}.`)
+    : (error as Error);
+}
+
+function explainFileError(error: unknown, path: string): Error {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === 'EACCES' || code === 'EPERM') return permissionError(path);
   return code

@@ -1,11 +1,11 @@
-import { closeSync, existsSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { homedir, hostname, release } from 'node:os';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Reader } from '../io/reader';
 import { type ByteSource, memorySource, readUpTo } from '../io/source';
 import type { PlainFile } from '../io/unwrap';
 import type { LibraryQuery, Locator } from '../symbols/binder';
-import { buildIdInNotes, ElfFile } from '../symbols/elf/elfFile';
+import { buildIdInNotes, ElfFile, isElf } from '../symbols/elf/elfFile';
 import { buildIdKey, VDSO } from '../symbols/library';
 import { fileSource } from './files';
 
@@ -90,7 +90,7 @@ async function filesOf(library: Query): Promise<PlainFile[]> {
   if (!buildId || !/^[0-9a-f]+$/.test(buildId)) {
     const bare = { ...library, buildId: undefined };
     if (kind === 'kernel') return found([() => runningKallsyms(bare)]);
-    if (path === VDSO) return isThisKernel(library.host) && !library.isNarrow ? found([ownVdso]) : [];
+    if (path === VDSO) return isThisKernel(library.host) && !library.is32Bit ? found([ownVdso]) : [];
     const files = await found([() => elfAt(path, bare)]);
     // The file's own build id leads on to its debug file.
     return files[0]?.elf.buildId ? filesOf({ ...library, buildId: files[0].elf.buildId }) : files;
@@ -117,17 +117,24 @@ async function filesOf(library: Query): Promise<PlainFile[]> {
   ];
 }
 
-function fileAt(path: string): Stats | undefined {
-  const stats = existsSync(path) ? statSync(path) : undefined;
-  return stats?.isFile() ? stats : undefined;
+/** When a recording was made at the latest, if its file tells. */
+function writtenAt(path: string): number {
+  const stats = path === '-' ? fstatSync(0) : statSync(path);
+  if (stats.isDirectory() && existsSync(join(path, 'data'))) return writtenAt(join(path, 'data'));
+  return stats.isFile() ? stats.mtimeMs : Infinity;
 }
 
-/** `recordingPath` tells when the recording was made at the latest. */
-export function locatorFor(recordingPath = '-'): Locator {
+async function isElfAt(path: string): Promise<boolean> {
+  return statSync(path).isFile() && isElf(await readUpTo(fileSource(path), 0, 4));
+}
+
+export function locatorFor(recordingPath?: string): Locator {
   return async (library) => {
     const { path, kind, host } = library;
-    const files = await filesOf({ ...library, recordedAt: fileAt(recordingPath)?.mtimeMs ?? Infinity });
-    const isReplaced = files.length === 0 && kind === 'file' && isThisKernel(host) && fileAt(path);
+    const recordedAt = recordingPath ? await Promise.try(writtenAt, recordingPath).catch(() => Infinity) : Infinity;
+    const files = await filesOf({ ...library, recordedAt });
+    const isReplaced =
+      files.length === 0 && kind === 'file' && isThisKernel(host) && (await isElfAt(path).catch(() => false));
     return {
       files,
       refusal: isReplaced ? `${path} does not match the recording, so it was not used. Was it rebuilt?` : undefined,

@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { ARCHITECTURES, architectureNamed } from '../arch';
 import type { Architecture } from '../arch/types';
+import { joinClauses } from '../values/clauses';
 
 /** A wrong call, which ends with status 2. */
 export class UsageError extends Error {}
@@ -95,8 +96,7 @@ export function parseCall(args: string[]): Call {
   const architecture = architectureNamed(values.arch);
   if (values.arch !== undefined && !architecture)
     throw new UsageError(`--arch takes one of: ${ARCHITECTURES.map(({ name }) => name).join(', ')}.`);
-  const filters = values.filter?.filter((each) => each.trim()) ?? [];
-  const filter = filters.length > 1 ? filters.map((each) => `(${each})`).join(' and ') : filters[0];
+  const filter = values.filter?.reduce(joinClauses);
   return { ...values, columns: values.columns?.join(), by: values.by?.join(), filter, command, file, architecture };
 }
 

@@ -6,7 +6,7 @@ import { chunksOf } from '../io/source';
 import { packedFiles } from '../query/export/pack';
 import { MANIFEST_FILE, type Manifest } from '../query/manifest';
 import { APP_FOLDER } from './app';
-import { explainFileError } from './files';
+import { explainWriteError } from './files';
 import { type Call, UsageError } from './options';
 import { withAnalysis } from './session';
 import { print } from './terminal';
@@ -40,7 +40,7 @@ export async function run(call: Call): Promise<void> {
         if (!files.some((file) => file.name === name)) rmSync(join(folder, name), { force: true });
     });
   } catch (error) {
-    throw explainFileError(error, folder);
+    throw explainWriteError(error, folder);
   }
   await print(
     `Packed into ${folder}. Put it on any static host.\nWhoever can open it sees the register values, stack copies, paths, command line and host name.\n`,

@@ -111,7 +111,7 @@ function libraryOf(query: URLSearchParams): LibraryQuery {
     kind: query.get('kind') as LibraryQuery['kind'],
     buildId: query.get('buildId') || undefined,
     host: query.get('host') ?? '',
-    isNarrow: query.get('isNarrow') === 'true',
+    is32Bit: query.get('is32Bit') === 'true',
     inode: inode ? BigInt(inode) : undefined,
   };
 }

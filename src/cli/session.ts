@@ -4,8 +4,10 @@ import { Spill } from '../io/spill';
 import { Task } from '../io/task';
 import type { Analysis } from '../query/analysis';
 import { splitList } from '../query/expression/parse';
+import { RECORD_OPTIONS, vocabulary } from '../query/expression/vocabulary';
 import { openAnalysis } from '../query/open';
 import { remarksOn } from '../query/views/remarks';
+import { withoutStrings } from '../values/clauses';
 import { inputsAt, openNodeScratch } from './files';
 import { locatorFor } from './locate';
 import type { Call } from './options';
@@ -59,4 +61,13 @@ export async function withAnalysis(call: Call, work: (analysis: Analysis, task: 
       refusal ?? (isByName && `${path} has no build id to check; its names are from ${origin}, matched by file name.`),
   );
   for (const note of new Set(notes)) if (note) tell(note);
+}
+
+export function tellNonePasses(analysis: Analysis, filter = ''): void {
+  const known = new Set(vocabulary(analysis).map(({ name }) => name));
+  const name = withoutStrings(filter)
+    .match(/\w+/g)
+    ?.find((word) => RECORD_OPTIONS.has(word) && !known.has(word));
+  const hint = name ? ` This recording has no ${name}; record it with perf record ${RECORD_OPTIONS.get(name)}.` : '';
+  if (analysis.recording.count > 0) tell(`No sample passes the filter.${hint}`);
 }

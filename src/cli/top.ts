@@ -7,7 +7,7 @@ import { GroupCounts } from '../query/groupCounts';
 import { Groups } from '../query/grouping';
 import { formatCount, formatShare, plural, printable } from '../values/format';
 import { type Call, oneOf, UsageError, wholeNumber } from './options';
-import { withAnalysis } from './session';
+import { tellNonePasses, withAnalysis } from './session';
 import { aligned, print, tell } from './terminal';
 
 const TABLE_ROWS = 30;
@@ -25,7 +25,7 @@ export async function run(call: Call): Promise<void> {
     const compiler = await compilerFor(analysis, sources);
     for (const source of sources) compiler.value(source);
     const selected = await analysis.selector.rows({ event: '', filter: call.filter ?? '' }, task);
-    if (selected.length === 0 && analysis.recording.count > 0) tell('No sample passes the filter.');
+    if (selected.length === 0) tellNonePasses(analysis, call.filter);
     // Unlike events are never added up: each has its own list.
     const parts = selected.length > 0 ? analysis.selector.split(selected) : [];
     for (const { choice, rows } of parts) {

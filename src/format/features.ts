@@ -26,6 +26,7 @@ export class Features {
   readonly facts: Fact[] = [];
   hostName = '';
   release = '';
+  commandLine = '';
   archName?: string;
   elfMachine?: number;
   /** From feature 12, in attr order. */
@@ -131,7 +132,10 @@ const PARSERS: Record<number, Parser | undefined> = {
   8: fact('Machine', 'Processor'),
   9: fact('Machine', 'CPU id'),
   10: fact('Machine', 'Memory', (r) => gibibytes(r.size() * 1024)),
-  11: fact('Recording', 'Command line', (r, f) => (f.isHiperf ? r.sizedText() : texts(r).join(' '))),
+  11: fact('Recording', 'Command line', (r, f) => {
+    f.commandLine = f.isHiperf ? r.sizedText() : texts(r).join(' ');
+    return f.commandLine;
+  }),
   12: (r, f) => {
     const [count, attrSize] = [r.u32(), r.u32()];
     f.eventNames = r.repeat(count, () => {

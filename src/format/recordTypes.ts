@@ -90,3 +90,7 @@ export const MARKER_MODES = new Map<number, number>([
   [-2176, MODE.guestKernel],
   [-2560, MODE.guestUser],
 ]);
+
+export function isKernelMode(mode: number): boolean {
+  return mode === MODE.kernel || mode === MODE.guestKernel;
+}

@@ -1,5 +1,6 @@
 import type { Task } from '../io/task';
-import { asOperand, decimalOfWords, hexOfWords, quoted } from '../values/format';
+import { asOperand, floatLiteral, quoted } from '../values/clauses';
+import { decimalOfWords, hexOfWords } from '../values/format';
 import { classOfFloat, DOUBLE, formatFloat, type LaneClass } from '../values/lanes';
 import type { Analysis } from './analysis';
 import { compilerFor } from './expression/compile';
@@ -113,7 +114,9 @@ function clauseOf(source: string, node: Node, text: string | undefined): string 
     return source === 'stack'
       ? `under(${text.split(';').map(quoted).join(', ')})`
       : `${asOperand(source)} == ${quoted(text)}`;
-  return text === 'NaN' ? `isnan(${source})` : `${asOperand(source)} == ${text}`;
+  return text === 'NaN'
+    ? `isnan(${source})`
+    : `${asOperand(source)} == ${node.kind === 'float' ? floatLiteral(text) : text}`;
 }
 
 export function cellsOfBatch(node: Node, source: string, batch: Batch, asHex = false): Cell[] {

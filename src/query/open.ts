@@ -5,7 +5,7 @@ import { Spill } from '../io/spill';
 import { Cancelled, Task } from '../io/task';
 import { type PlainFile, unwrap } from '../io/unwrap';
 import { type Code, codeOf } from '../recording/code';
-import { canUnwindEarly, EarlyUnwinding } from '../recording/earlyUnwinding';
+import { canUnwindEarly, EarlyUnwinding, hasNamesAmongRecords } from '../recording/earlyUnwinding';
 import { findRecording } from '../recording/inputs';
 import { type LoadOptions, loadRecording } from '../recording/load';
 import { countOffers } from '../symbols/binder';
@@ -49,10 +49,11 @@ export async function openAnalysis(
   const recording = await loadRecording(found, {
     ...loading,
     faults: unwrapped.faults,
-    watcherFor: (header) => (wantsStacks && canUnwindEarly(header) ? early : undefined),
+    watcherFor: (header, features) => (wantsStacks && canUnwindEarly(header, features) ? early : undefined),
     onFirstSamples:
       onFirstSamples && ((first) => onFirstSamples(new Analysis(first, { pool: new SymbolPool(), architecture }))),
   });
+  if (hasNamesAmongRecords(recording)) code = undefined;
   code?.locations.follow(recording);
   return {
     analysis: new Analysis(recording, options, undefined, code && { ...code, early }),
@@ -101,12 +102,16 @@ async function addSymbolFiles(
 
 /** Adds to the symbols of an open recording. They take effect in the next `Analysis`. */
 export async function addLaterSymbols(
-  { options: { pool }, recording }: Analysis,
+  { options: { pool }, recording, names }: Analysis,
   inputs: readonly InputFile[],
   spill: Spill,
   task: Task,
 ): Promise<SymbolReport> {
-  const offers = (): number => countOffers(pool, recording.sideband.libraries);
+  const libraries = recording.sideband.libraries.map((library) => ({
+    ...library,
+    buildId: library.buildId ?? names.bindings.get(library)?.image?.files[0]?.buildId,
+  }));
+  const offers = (): number => countOffers(pool, libraries);
   const before = offers();
   const report = await addSymbolFiles(pool, inputs, spill, task);
   if (report.added > 0 && offers() === before)

@@ -2,6 +2,7 @@ import type { InstructionSet } from '../arch/types';
 import type { Register, RegisterCatalog } from '../recording/registers';
 import type { Instruction } from '../symbols/disassembly/disassemble';
 import type { LaneType } from '../values/lanes';
+import { laneBits } from '../values/lanes';
 import type { Listing } from './listings';
 
 export interface Operand {
@@ -59,6 +60,20 @@ export function operandsOf(
 
 export function laneTypeOf({ mnemonic }: Instruction, set: InstructionSet): LaneType | undefined {
   return set.laneTypes?.find(([pattern]) => pattern.test(mnemonic))?.[1] as LaneType | undefined;
+}
+
+/** How many bits of a mask an instruction heeds. One on scalar floats has a single lane. */
+export function maskLanesOf(
+  instruction: Instruction,
+  set: InstructionSet,
+  operands: readonly Operand[],
+): number | undefined {
+  const widths = operands.map(({ register, bits }) =>
+    register.kind === 'vector' ? (bits ?? 64 * register.qwords) : 0,
+  );
+  const [width, type] = [Math.max(0, ...widths), laneTypeOf(instruction, set)];
+  if (!type || width === 0) return undefined;
+  return type[0] === 'f' && /s[sdh]$/.test(instruction.mnemonic) ? 1 : width / laneBits(type);
 }
 
 export type RegisterValues = (register: Register) => bigint | undefined;

@@ -46,8 +46,8 @@ export async function fetchManifest(url: string, spill: Spill, task: Task): Prom
       source: size === undefined ? await download(href, spill, task) : localServerSource(href, name, size),
     };
   };
-  const locator: Locator = async ({ path, kind, buildId = '', inode = '', isNarrow, host }) => {
-    const query = new URLSearchParams({ path, kind, buildId, inode: String(inode), isNarrow: String(isNarrow), host });
+  const locator: Locator = async ({ path, kind, buildId = '', inode = '', is32Bit, host }) => {
+    const query = new URLSearchParams({ path, kind, buildId, inode: String(inode), is32Bit: String(is32Bit), host });
     const answer = await fetch(new URL(`${manifest.locator}?${query}`, url)).catch(() => undefined);
     const { files, refusal }: Located<ManifestFile> = answer?.ok ? await answer.json() : { files: [] };
     const withHead = async (file: InputFile): Promise<PlainFile> => ({

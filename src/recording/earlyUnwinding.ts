@@ -1,6 +1,8 @@
 import { partitionPoint, withRoom } from '../columns/arrays';
+import type { Features } from '../format/features';
 import type { SampleRun } from '../format/framer';
 import type { FileHeader } from '../format/header';
+import { RECORD } from '../format/recordTypes';
 import type { Library, Mapping } from '../symbols/library';
 import { changesSpace } from './addressSpaces';
 import type { LoadWatcher } from './load';
@@ -13,15 +15,23 @@ import type { Unwinder } from './unwinder';
 const NOW = Number.MAX_VALUE;
 /** In place of an `END`: the row is still to be unwound. */
 export const NOT_UNWOUND = 255;
-/** New code is taken in after this many rows without any, and after more where that costs more. */
+/** New code is taken in after this many rows without any. It doubles each time, which bounds the wasted work. */
 const QUIET_ROWS = 64;
+const NAMING_RECORDS: readonly number[] = [RECORD.BUILD_ID, RECORD.SIMPLEPERF_DSO, RECORD.SIMPLEPERF_SYMBOL];
 
-/** A pipe tells its build ids only at its end, and without times no record says which samples it precedes. */
-export function canUnwindEarly({ attrs }: FileHeader): boolean {
+/** A pipe describes its machine late, and a folder's files each span the whole time. */
+export function canUnwindEarly({ attrs, isPipe }: FileHeader, { isDirectory }: Features): boolean {
   return (
+    !isPipe &&
+    !isDirectory &&
     attrs.some(({ attr }) => attr.fields.has('STACK_USER')) &&
     attrs.every(({ attr }) => attr.fields.has('TIME') && attr.flags.has('sample_id_all'))
   );
+}
+
+/** If so, a library that was matched during the load may have been matched wrongly. */
+export function hasNamesAmongRecords({ recordCounts }: Recording): boolean {
+  return NAMING_RECORDS.some((type) => recordCounts.has(type));
 }
 
 /**
@@ -36,7 +46,7 @@ export class EarlyUnwinding implements LoadWatcher {
   /** From each of these rows on, that many of the changes were known. */
   private readonly stretches: { readonly from: number; readonly known: number }[] = [];
   private seenChanges = 0;
-  /** The rows before the last new code, while the unwinder lags behind that. */
+  /** The row at which code was last mapped, if the unwinder does not know that code yet. */
   private staleSince?: number;
   private unwinder?: Unwinder;
   private readonly wanted = new Set<Library>();
@@ -60,11 +70,13 @@ export class EarlyUnwinding implements LoadWatcher {
 
   async onPiece({ sideband: { changes }, indexer }: RecordReader, snapshot: () => Recording): Promise<void> {
     const rows = indexer.samples.count;
-    for (const library of this.wanted) await this.unwinder?.guides.load(library);
+    // A failure is reported when stacks are asked for.
+    for (const library of this.wanted) await this.unwinder?.guides.load(library).catch(() => {});
     this.wanted.clear();
     this.staleSince = changes.slice(this.seenChanges).findLast(bringsCode)?.rowsBefore ?? this.staleSince;
     this.seenChanges = changes.length;
-    if (this.staleSince === undefined || rows - this.staleSince < QUIET_ROWS + changes.length + rows / 256) return;
+    const wait = QUIET_ROWS * 2 ** this.stretches.length + changes.length;
+    if (this.staleSince === undefined || rows - this.staleSince < wait) return;
     this.staleSince = undefined;
     this.unwinder = this.unwinderOf(snapshot());
     this.stretches.push({ from: rows, known: changes.length });

@@ -6,6 +6,8 @@ import { END } from '../symbols/unwind/stepper';
 import type { Locations } from './locations';
 import type { Names } from './names';
 
+const LOADER = /\/ld(64)?(-[^/]*)?\.so[.\d]*$/;
+
 /** What there is to unwind a location with: a rule, or the `END` that holds if the frame pointer fails too. */
 export type Guide = FrameRule | typeof END.binaryMissing | typeof END.noRule;
 
@@ -25,7 +27,7 @@ export class Guides {
 
   async load(library: Library): Promise<void> {
     const { image } = await this.names.bind(library);
-    this.finders.set(library, image && (await loadRules(image, /\/ld(64)?[-.][^/]*$/.test(library.path))));
+    this.finders.set(library, image && (await loadRules(image, LOADER.test(library.path))));
   }
 
   /** The location's library must be loaded. */

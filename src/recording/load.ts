@@ -34,7 +34,7 @@ export interface LoadOptions {
   readonly skipsChains?: boolean;
   /** For a question that reads no record again: neither their places nor what they expand to is kept. */
   readonly skipsRecords?: boolean;
-  readonly watcherFor?: (header: FileHeader) => LoadWatcher | undefined;
+  readonly watcherFor?: (header: FileHeader, features: Features) => LoadWatcher | undefined;
   /** Called once, early in a long load, with the samples so far. */
   readonly onFirstSamples?: (recording: Recording) => Promise<void> | void;
 }
@@ -98,7 +98,7 @@ class Loader {
     this.reader = new RecordReader(header.little, features, problems);
     this.reader.indexer.keepsChains = !options.skipsChains;
     this.reader.indexer.keepsPositions = !options.skipsRecords;
-    this.watcher = options.watcherFor?.(header);
+    this.watcher = options.watcherFor?.(header, features);
     this.reader.onRows = this.watcher?.onRows.bind(this.watcher);
     this.store = new RecordStore(this.reader.indexer.samples, this.reader.indexer.layouts);
     this.store.regions[JOINED_REGION] = () => this.reader.joinedSource();

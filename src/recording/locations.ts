@@ -36,7 +36,7 @@ export class Locations {
 
   constructor(public recording: Recording) {}
 
-  /** Goes on with more of the same file. Locations keep their ids. Until then, only `at` may have looked any up. */
+  /** Goes on with more of the same file; locations keep their ids. Lookups by row must wait for the whole file, as they are kept. */
   follow(longer: Recording): void {
     this.recording = longer;
     this.recent = new Int32Array(8 * RECENT_ENTRIES);

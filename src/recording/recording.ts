@@ -30,7 +30,7 @@ export interface RecordingParts {
   readonly reader: RecordReader;
   readonly store: RecordStore;
   readonly sources: readonly ByteSource[];
-  /** False for the first samples of a file that is still being read. */
+  /** False for the part so far of a file that is still being read. */
   readonly isComplete: boolean;
 }
 

@@ -110,9 +110,9 @@ export class Sideband {
     }
   }
 
-  library(path: string, kind: LibraryKind, buildId?: string, inode?: bigint): Library {
-    return this.librariesByKey.getOrInsertComputed(`${kind} ${buildId} ${path}`, () => {
-      const library = { id: this.libraries.length, path, kind, buildId, inode };
+  library(path: string, kind: LibraryKind, buildId?: string, inode?: bigint, is32Bit = false): Library {
+    return this.librariesByKey.getOrInsertComputed(`${kind} ${buildId} ${is32Bit} ${path}`, () => {
+      const library = { id: this.libraries.length, path, kind, buildId, inode, is32Bit };
       this.libraries.push(library);
       return library;
     });
@@ -169,8 +169,7 @@ export class Sideband {
     } else if (ANONYMOUS.test(path) && this.usesPerfMaps) {
       library = isExecutable ? this.library(`/tmp/perf-${pid}.map`, 'jit') : this.library(path, 'memory');
     } else {
-      library = this.library(path, isJit ? 'jit' : 'file', buildId, inode);
-      if (path === VDSO && start >> 32n === 0n) library.isNarrow = true;
+      library = this.library(path, isJit ? 'jit' : 'file', buildId, inode, path === VDSO && start >> 32n === 0n);
     }
     this.changes.push({
       kind: 'map',

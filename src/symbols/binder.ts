@@ -20,7 +20,7 @@ export interface Binding {
   readonly refusal?: string;
 }
 
-export interface LibraryQuery extends Pick<Library, 'path' | 'kind' | 'buildId' | 'inode' | 'isNarrow'> {
+export interface LibraryQuery extends Pick<Library, 'path' | 'kind' | 'buildId' | 'inode' | 'is32Bit'> {
   /** As `Features.host`. */
   readonly host: string;
 }

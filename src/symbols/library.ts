@@ -14,8 +14,8 @@ export interface Library {
   readonly kind: LibraryKind;
   buildId?: string;
   inode?: bigint;
-  /** Of the vdso: a 32-bit task has mapped it, and so has another one under the same name. */
-  isNarrow?: boolean;
+  /** Set for the vdso of 32-bit tasks, which is another library under the same path. */
+  readonly is32Bit?: boolean;
   /** The kernel symbol whose address the recording gives, by which KASLR is undone. */
   anchor?: { readonly name: string; readonly address: bigint };
   /** Of the kernel: how far its `_etext` or `_edata` lies from the anchor, where the recording tells. */

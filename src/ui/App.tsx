@@ -1,6 +1,7 @@
 import { type ComponentType, type ReactNode, useDeferredValue, useEffect, useState } from 'react';
 import { StartPage } from './start/StartPage';
-import { pickedFrom, takeDrop } from './state/files';
+import { takeDrop } from './state/files';
+import { pickedFrom } from './state/picker';
 import { loadWorkspace, openFiles, reportFailure } from './state/session';
 import { useStore } from './state/store';
 

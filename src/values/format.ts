@@ -92,16 +92,6 @@ export function formatDuration(nanoseconds: number): string {
   return inUnits(nanoseconds, ['ns', 'µs', 'ms', 's']);
 }
 
-/** A string literal of the expression language. */
-export function quoted(text: string): string {
-  return JSON.stringify(text);
-}
-
-/** An expression, in brackets unless it can stand beside an operator as it is. */
-export function asOperand(source: string): string {
-  return /^[\w.[\]]+(\([^()]*\))?$/.test(source) ? source : `(${source})`;
-}
-
 /** Text from a file, with the characters that a terminal would act on written out. */
 export function printable(text: string): string {
   return text.replace(
@@ -118,9 +108,4 @@ export function spreadsheetText(text: string): string {
 /** Text from a file as one word of a shell command. */
 export function shellWord(text: string): string {
   return /^[\w./+:=-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
-}
-
-/** `user.AX` gives `AX`. */
-export function withoutDump(source: string): string {
-  return source.replace(/^(intr|user)\./, '');
 }

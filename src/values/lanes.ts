@@ -41,12 +41,13 @@ export function floatOfBits(type: LaneType, low: number, high: number): number {
   return type === 'f64' ? double[0] : type === 'f16' ? half[0] : single[0];
 }
 
-/** The nearest value that the format can hold, so that `0.1` equals a lane that holds 0.1. */
+/** The nearest value that the format can hold, so that `0.1` equals a lane that holds 0.1. A tie goes to the even one. */
 export function roundToFormat(value: number, { fractionBits, smallestNormal }: FloatFormat): number {
   if (!Number.isFinite(value) || value === 0 || fractionBits === 52) return value;
   if (fractionBits === 23) return Math.fround(value);
   const step = Math.max(smallestNormal, 2 ** Math.floor(Math.log2(Math.abs(value)))) / 2 ** fractionBits;
-  return Math.round(value / step) * step;
+  const steps = value / step;
+  return step * (Math.abs(steps % 1) === 0.5 ? 2 * Math.round(steps / 2) : Math.round(steps));
 }
 
 export type LaneClass = 'zero' | 'nan' | 'infinite' | 'subnormal' | 'normal';

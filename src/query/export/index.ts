@@ -1,6 +1,7 @@
 import { spelling } from '../../arch';
 import type { Task } from '../../io/task';
-import { asOperand, printable } from '../../values/format';
+import { asOperand } from '../../values/clauses';
+import { printable } from '../../values/format';
 import type { Analysis } from '../analysis';
 import { prepare } from '../evaluate';
 import { compilerFor } from '../expression/compile';

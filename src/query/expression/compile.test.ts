@@ -171,6 +171,30 @@ test('any of a float test agrees with its count, for any bits', async () => {
   }
 });
 
+test('popcount counts the bits of the type, not those of its sign', async () => {
+  const firstOf = async (source) => Number((await valuesOf(source))[0]);
+  expect(await Promise.all(['i8', 'i16', 'i32', 'i64'].map((type) => firstOf(`popcount((-1).${type})`)))).toEqual([
+    8, 16, 32, 64,
+  ]);
+});
+
+test.each(['f16', 'bf16', 'f32', 'f64'])('the clause of any printed %s selects its sample', async (type) => {
+  const columns = [`AX.${type}`];
+  const { rows } = await page(analysis, { selection: ALL, columns, start: 0, count: pairs.length }, task());
+  for (const { key, cells } of rows) {
+    const selection = { ...ALL, filter: cells[0].clause };
+    const found = await page(analysis, { selection, columns, start: 0, count: pairs.length }, task());
+    expect(
+      found.rows.map((row) => row.key),
+      selection.filter,
+    ).toContain(key);
+  }
+});
+
+test('a whole number equals the lane that prints as it', async () => {
+  expect((await valuesOf('(0x7800).f16 == 32770'))[0]).toBe(true);
+});
+
 test('lanes of a sample without the register are absent, not zero', async () => {
   const lastOf = async (source) => (await valuesOf(source)).at(-1);
   expect(

@@ -45,7 +45,7 @@ const CONSTANTS = new Map<string, Node>([
 ]);
 
 /** Compiles the expressions of one question, and collects what they need from the file. */
-export class Compiler implements Context {
+class Compiler implements Context {
   readonly fields = new Map<string, RecordField>();
   readonly wanted = new Set<keyof Needs>();
   readonly needs: Needs = {};
@@ -199,7 +199,12 @@ export class Compiler implements Context {
     const isRegister =
       Object.values(architecture?.names ?? {}).some((each) => each.toLowerCase() === name.toLowerCase()) ||
       /^arg\d$/i.test(name);
-    const option = isRegister ? '-I --user-regs' : RECORD_OPTIONS.get(name);
+    if (isRegister)
+      return new ExpressionError(
+        `This recording has no ${name}. perf record -I --user-regs samples every register that the machine offers.`,
+        span,
+      );
+    const option = RECORD_OPTIONS.get(name);
     if (option)
       return new ExpressionError(`This recording has no ${name}. Record it with perf record ${option}.`, span);
     const names = vocabulary(this.analysis).map((word) => word.name);

@@ -19,8 +19,9 @@ export const COMPARISONS: Record<string, number | undefined> = {
 /** A literal takes the type of the other side where that is the more exact. */
 function fitted(node: Node, other: Node): Node {
   const { constant } = node;
+  if (constant !== undefined && other.kind === 'float')
+    return constantNode(roundToFormat(asFloat(node).constant as number, other.format ?? DOUBLE));
   if (typeof constant !== 'number') return node;
-  if (other.kind === 'float') return constantNode(roundToFormat(constant, other.format ?? DOUBLE));
   const fits = Number.isInteger(constant) && constant >= -(2 ** 63) && constant < 2 ** 63;
   return fits ? constantNode(BigInt(constant), { signed: constant < 0 }) : node;
 }
@@ -200,13 +201,17 @@ export function testFloat(test: 'isnan' | 'isinf' | 'issubnormal', node: Node): 
 }
 
 export function popcount(node: Node): Node {
+  // A narrow signed value is held with its sign spread over the other bits.
+  const { bits = 64 } = node;
+  const [lowMask, highMask] = [bits < 32 ? (1 << bits) - 1 : -1, bits > 32 ? -1 : 0];
   return makeNode(
     { kind: 'int', style: 'decimal', lanes: node.isWhole ? undefined : node.lanes },
     (out, batch, lane) => {
       out.low.fill(0);
       for (let qword = node.isWhole ? (node.lanes ?? 1) - 1 : 0; qword >= 0; qword--) {
         const { low, high, has } = node.evaluate(batch, node.isWhole ? qword : lane);
-        for (let i = 0; i < batch.rows.length; i++) out.low[i] += has[i] * (popcount32(low[i]) + popcount32(high[i]));
+        for (let i = 0; i < batch.rows.length; i++)
+          out.low[i] += has[i] * (popcount32(low[i] & lowMask) + popcount32(high[i] & highMask));
         out.has.set(has);
       }
     },

@@ -18,6 +18,8 @@ export interface Traits {
   readonly signed?: boolean;
   /** It fits 32 bits, so JSON can hold it as a number. */
   readonly isNarrow?: boolean;
+  /** Of the integer type that it was read as. */
+  readonly bits?: number;
   /** How an integer prints; hex if not given. */
   readonly style?: 'hex' | 'decimal' | 'time';
   readonly format?: FloatFormat;

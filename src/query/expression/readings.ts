@@ -14,6 +14,7 @@ function traitsOf(type: LaneType): Traits {
     : {
         kind: 'int',
         signed: type[0] === 'i',
+        bits: laneBits(type),
         isNarrow: laneBits(type) <= 32,
         style: type === 'u64' ? 'hex' : 'decimal',
       };

@@ -2,7 +2,7 @@ import type { IdColumn } from '../../columns/ids';
 import { Dictionary } from '../../columns/interner';
 import { scratchBytes, scratchWords } from '../../columns/scratch';
 import type { SampleField } from '../../format/attr';
-import { MODE } from '../../format/recordTypes';
+import { isKernelMode } from '../../format/recordTypes';
 import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
 import type { Analysis } from '../analysis';
 import type { CallTree } from '../callTree';
@@ -197,10 +197,7 @@ export const SAMPLE_NAMES = new Map<string, SampleName>(
       undefined,
       { kind: 'bool' },
       ({ recording: { samples, spots } }, out, rows) => {
-        for (let i = 0; i < rows.length; i++) {
-          const mode = spots.mode(samples.spot[rows[i]]);
-          out.low[i] = mode === MODE.kernel || mode === MODE.guestKernel ? 1 : 0;
-        }
+        for (let i = 0; i < rows.length; i++) out.low[i] = +isKernelMode(spots.mode(samples.spot[rows[i]]));
       },
     ),
     dso: ofLocation('path of the library', ({ names }) => [

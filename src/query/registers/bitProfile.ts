@@ -1,5 +1,6 @@
 import type { Task } from '../../io/task';
-import { asOperand, hex, withoutDump } from '../../values/format';
+import { asOperand, withoutDump } from '../../values/clauses';
+import { hex } from '../../values/format';
 import type { Analysis } from '../analysis';
 import type { ColumnExcerpt } from '../selectedValues';
 import type { Selection } from '../selection';

@@ -1,6 +1,7 @@
 import { TWO_32 } from '../../columns/arrays';
 import type { Recording } from '../../recording/recording';
-import { asOperand, hex, joinWords } from '../../values/format';
+import { asOperand } from '../../values/clauses';
+import { hex, joinWords } from '../../values/format';
 import type { ValueColumn } from '../evaluate';
 import type { ColumnExcerpt } from '../selectedValues';
 import type { Amount, Tally } from '../tally';

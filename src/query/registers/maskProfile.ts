@@ -1,8 +1,8 @@
 import type { Task } from '../../io/task';
-import { hex, popcount32, quoted, withoutDump } from '../../values/format';
-import { laneBits } from '../../values/lanes';
+import { quoted, withoutDump } from '../../values/clauses';
+import { hex, popcount32 } from '../../values/format';
 import type { Analysis } from '../analysis';
-import { laneTypeOf, operandsOf } from '../operands';
+import { maskLanesOf, operandsOf } from '../operands';
 import type { Selection } from '../selection';
 import { type Amount, Tally } from '../tally';
 import { bitClause, tallyBits } from './bitProfile';
@@ -47,19 +47,9 @@ async function maskedInstruction(
     if (!instruction) continue;
     const operands = operandsOf(instruction, listing.set, catalog);
     if (!operands.some(({ register }) => register === mask)) continue;
-    const width = Math.max(
-      0,
-      ...operands.map(({ register, bits }) => (register.kind === 'vector' ? (bits ?? 64 * register.qwords) : 0)),
-    );
-    const type = laneTypeOf(instruction, listing.set);
     return {
       text: `${instruction.mnemonic} ${instruction.operands}`,
-      lanes:
-        type && width
-          ? /s[sdh]$/.test(instruction.mnemonic) && type[0] === 'f'
-            ? 1
-            : width / laneBits(type)
-          : undefined,
+      lanes: maskLanesOf(instruction, listing.set, operands),
     };
   }
   return undefined;

@@ -2,7 +2,7 @@ import { heaviest } from '../../columns/ranking';
 import { BATCH_ROWS, scratchBytes, scratchFloats } from '../../columns/scratch';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
-import { quoted, withoutDump } from '../../values/format';
+import { quoted, withoutDump } from '../../values/clauses';
 import { FLOAT_FORMATS, LANE_TESTS, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { prepare } from '../evaluate';

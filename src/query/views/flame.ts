@@ -1,7 +1,8 @@
 import { ROOT } from '../../columns/prefixTree';
 import type { Task } from '../../io/task';
+import type { LibraryKind } from '../../symbols/library';
 import { STACK_ENDS } from '../../symbols/unwind/stepper';
-import { quoted } from '../../values/format';
+import { quoted } from '../../values/clauses';
 import type { Analysis } from '../analysis';
 import { memoized } from '../expression/logic';
 import type { Bar } from '../registers/histogram';
@@ -35,6 +36,7 @@ export interface Flame {
 /** Narrower frames would be under a pixel on any screen. */
 const NARROWEST = 1 / 3000;
 const MAX_FRAMES = 60_000;
+const KERNEL_KINDS: readonly LibraryKind[] = ['kernel', 'module', 'generated'];
 
 interface Question {
   readonly selection: Selection;
@@ -105,11 +107,13 @@ export async function flame(
       width: 1,
     },
   ];
+  const kernelPaths = new Set(
+    analysis.recording.sideband.libraries.flatMap(({ kind, path }) => (KERNEL_KINDS.includes(kind) ? [path] : [])),
+  );
   const branches: (Branch | undefined)[] = [undefined];
   const add = (branch: Branch, parent: number, left: number, width: number): void => {
     const [node] = branch.nodes;
     const library = names.path(tree.func(node));
-    const isKernel = /^\[kernel|\.ko(\.\w+)?$|^bpf_/.test(library);
     const { samples, weight } = branch;
     frames.push({
       samples,
@@ -117,7 +121,7 @@ export async function flame(
       label: tree.label(node),
       library,
       libraryId: names.pathId(tree.func(node)),
-      isKernel,
+      isKernel: kernelPaths.has(library),
       isMatch: matches(tree.labelId(node)) === 1,
       depth: frames[parent].depth + 1,
       parent,

@@ -1,7 +1,7 @@
 import { ROOT } from '../../columns/prefixTree';
 import { baseName } from '../../io/source';
 import type { Task } from '../../io/task';
-import { quoted } from '../../values/format';
+import { quoted } from '../../values/clauses';
 import type { Analysis } from '../analysis';
 import type { Bar } from '../registers/histogram';
 import type { Selection } from '../selection';

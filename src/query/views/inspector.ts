@@ -1,7 +1,7 @@
 import { abiOf } from '../../arch';
 import { partitionPoint } from '../../columns/arrays';
 import { ABI_32 } from '../../format/dumpCursor';
-import { MODE, MODE_NAMES } from '../../format/recordTypes';
+import { isKernelMode, MODE_NAMES } from '../../format/recordTypes';
 import { baseName } from '../../io/source';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
@@ -138,7 +138,7 @@ export async function sampleDetail(
   facts.splice(
     facts.findIndex(({ name }) => name === 'period'),
     0,
-    { name: 'mode', text: MODE_NAMES[mode] ?? String(mode), clause: mode === MODE.kernel ? 'kernel' : 'not kernel' },
+    { name: 'mode', text: MODE_NAMES[mode] ?? String(mode), clause: isKernelMode(mode) ? 'kernel' : 'not kernel' },
   );
 
   const pointers = new Pointers(analysis);

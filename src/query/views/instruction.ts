@@ -2,10 +2,10 @@ import { MODE } from '../../format/recordTypes';
 import { baseName } from '../../io/source';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
-import { type LaneType, laneBits } from '../../values/lanes';
+import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { placeIn } from '../listings';
-import { jumpsTo, laneTypeOf, memoryAddressOf, operandsOf, ranBefore } from '../operands';
+import { jumpsTo, laneTypeOf, maskLanesOf, memoryAddressOf, operandsOf, ranBefore } from '../operands';
 import { Pointers } from '../registers/pointers';
 import { recordOf } from './inspector';
 import { dumpsOf, type RegisterDetail } from './registerDumps';
@@ -75,8 +75,7 @@ export async function instructionsAround(
         ? [{ ...use, register, bits: Math.min(bits ?? Infinity, 64 * register.qwords) }]
         : [];
     });
-    const width = Math.max(0, ...registers.map(({ register, bits }) => (register.kind === 'vector' ? bits : 0)));
-    const laneType = width ? laneTypeOf(instruction, listing.set) : undefined;
+    const hasVectors = registers.some(({ register }) => register.kind === 'vector');
     // The previous instruction may have changed the registers that its own address was made of.
     const valueIn = (register: Register): bigint | undefined => {
       if (role === 'sampled') return detailOf(register)?.value;
@@ -93,8 +92,8 @@ export async function instructionsAround(
       operands: await listings.operandText(listing, instruction),
       role,
       registers,
-      laneType,
-      maskLanes: laneType && width / laneBits(laneType),
+      laneType: hasVectors ? laneTypeOf(instruction, listing.set) : undefined,
+      maskLanes: maskLanesOf(instruction, listing.set, operands),
       memory:
         address === undefined
           ? undefined

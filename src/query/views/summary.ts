@@ -30,6 +30,8 @@ export interface Summary extends Remarks {
   readonly choices: readonly EventChoice[];
   readonly events: EventSummary[];
   readonly facts: Fact[];
+  /** What a shared recording gives away, beside its registers and paths. */
+  readonly reveals: { readonly hostName: string; readonly commandLine: string; readonly stackBytes: number };
   readonly recordCounts: [name: string, count: number][];
   readonly buildIds: [path: string, buildId: string][];
   readonly registers: {
@@ -112,6 +114,14 @@ export async function summary(analysis: Analysis): Promise<Summary> {
     hasTimes: recording.hasTimes,
     hasStacks: hasChains || hasStackCopies(recording),
     lacksUserCallers: hasChains && !hasStackCopies(recording) && lacksUserCallers(recording),
+    reveals: {
+      hostName: features.hostName,
+      commandLine: features.commandLine,
+      stackBytes: recording.events.reduce(
+        (most, { attr }) => Math.max(most, attr.fields.has('STACK_USER') ? attr.stackBytes : 0),
+        0,
+      ),
+    },
     choices: selector.choices,
     events: recording.events.map((event) => describeEvent(analysis, event)),
     facts: [{ group: 'Recording', label: 'Format', value: format }, ...features.facts],

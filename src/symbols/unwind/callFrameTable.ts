@@ -27,6 +27,7 @@ const POINTER_RELATIVE = 0x10;
 
 /** The call-frame information of one `.eh_frame` or `.debug_frame` section. Damage costs the entries that it hits. */
 class CallFrameTable {
+  private directory?: Directory;
   private readonly interpreters = new Map<number, FrameInterpreter>();
 
   constructor(
@@ -34,16 +35,24 @@ class CallFrameTable {
     private readonly isEh: boolean,
     private readonly sectionAddress: number,
     private readonly wordBytes: number,
-    private directory?: Directory,
+    private readonly linked?: Directory,
   ) {}
 
   ruleAt(address: number): FrameRule | undefined {
-    this.directory ??= this.index();
-    const { count, startOf, placeOf } = this.directory;
+    const entry = (this.linked && this.entryAt(this.linked, address)) ?? this.entryAt(this.indexed, address);
+    return entry && unlessDamaged(() => entry.interpreter.run(entry.program, entry.start, address));
+  }
+
+  private entryAt({ count, startOf, placeOf }: Directory, address: number): FunctionEntry | undefined {
     const index = partitionPoint(count, (i) => startOf(i) <= address) - 1;
     const entry = index < 0 ? undefined : this.functionAt(placeOf(index));
-    if (!entry || address < entry.start || address >= entry.end) return undefined;
-    return unlessDamaged(() => entry.interpreter.run(entry.program, entry.start, address));
+    return entry && address >= entry.start && address < entry.end ? entry : undefined;
+  }
+
+  /** For where the linker's directory is missing, damaged or silent. */
+  private get indexed(): Directory {
+    this.directory ??= this.index();
+    return this.directory;
   }
 
   private index(): Directory {
@@ -173,6 +182,6 @@ export async function loadRules({ files, rules }: Image, isLoader: boolean): Pro
   const binary = files.find(({ hasCode }) => hasCode);
   if (!binary && tables.length === 0) return undefined;
   const ruleAt: RuleFinder = (address) => tables[0]?.ruleAt(address) ?? tables[1]?.ruleAt(address);
-  const entry = binary?.entry && !ruleAt(binary.entry) && isLoader ? binary.entry : Infinity;
+  const entry = isLoader && binary?.entry && !ruleAt(binary.entry) ? binary.entry : Infinity;
   return (address) => ruleAt(address) ?? (address >= entry && address < entry + ENTRY_BYTES ? OUTERMOST : undefined);
 }

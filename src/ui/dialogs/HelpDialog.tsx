@@ -54,7 +54,7 @@ export function HelpDialog(): ReactNode {
       {Object.entries(KEYS).map(([title, keys]) => (
         <section key={title} className="help">
           <h3>{title}</h3>
-          <Facts facts={keys.map(([key, does]) => [key, does])} />
+          <Facts facts={keys} />
         </section>
       ))}
       <section className="help mono-terms">

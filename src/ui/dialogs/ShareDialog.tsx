@@ -8,13 +8,12 @@ import { encodeLink } from '../state/view';
 import { Command } from '../widgets/Command';
 import { Facts } from '../widgets/Layout';
 
+const ABSENT = 'not in the file';
 const isOnThisMachine = ['', 'localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
 
 export function ShareDialog(): ReactNode {
-  const { name, facts, registers, events } = useSummary();
+  const { name, registers, reveals } = useSummary();
   const [view, file] = [useStore((state) => state.view), useStore((state) => state.file)];
-  const fact = (label: string): string => facts.find((each) => each.label === label)?.value ?? 'not in the file';
-  const copies = events.flatMap(({ settings }) => settings).find(([label]) => label === 'Stack copy')?.[1];
   const pack = async (): Promise<void> => {
     showDialog();
     const html = await appHtml(encodeLink({ view }));
@@ -43,10 +42,13 @@ export function ShareDialog(): ReactNode {
               ? `${plural(registers.length, 'register')} in each sample, which can hold keys and other data`
               : 'none',
           ],
-          ['Stack copies', copies ? `up to ${copies} of memory in each sample` : 'none'],
+          [
+            'Stack copies',
+            reveals.stackBytes > 0 ? `up to ${plural(reveals.stackBytes, 'byte')} of memory in each sample` : 'none',
+          ],
           ['Paths', 'of every mapped file, with the names of threads and functions'],
-          ['Command line', <code key="command">{fact('Command line')}</code>],
-          ['Host name', fact('Host name')],
+          ['Command line', <code key="command">{reveals.commandLine || ABSENT}</code>],
+          ['Host name', reveals.hostName || ABSENT],
         ]}
       />
       <div className="row">

@@ -71,8 +71,8 @@ export function SymbolsDialog(): ReactNode {
       <Answered answer={answer}>
         {(libraries) => (
           <>
-            {libraries.slice(0, LIBRARIES_SHOWN).map((library) => (
-              <Library key={`${library.path} ${library.buildId}`} library={library} total={sampleCount} />
+            {[...libraries.slice(0, LIBRARIES_SHOWN).entries()].map(([place, library]) => (
+              <Library key={place} library={library} total={sampleCount} />
             ))}
             {libraries.length === 0 && (
               <p className="dim">No sample lies in a mapping that the recording lists, so there is nothing to name.</p>

@@ -1,5 +1,6 @@
 import { ARCHITECTURES } from '../../arch';
 import type { Summary } from '../../query/views/summary';
+import { withoutStrings } from '../../values/clauses';
 import { LANE_TYPES } from '../../values/lanes';
 
 export interface Completion {
@@ -40,7 +41,7 @@ function candidatesAfter(owner: string | undefined, { words, registers }: Summar
 export function completionsAt(text: string, caret: number, summary: Summary): Completion[] {
   const before = text.slice(0, caret);
   const [, owner, typed = ''] = /(?:^|[^\w.])(?:(?:\w+\.)*?([a-z]\w*)\.)?([a-z_]\w*)?$/i.exec(before.slice(-200)) ?? [];
-  const isInText = /["']/.test(before.replace(/"(\\.|[^"\\])*"|'[^']*'/g, ''));
+  const isInText = /["']/.test(withoutStrings(before));
   if (isInText || (!typed && !owner) || /^(and|or|not)$/i.test(typed)) return [];
   const start = caret - typed.length;
   const found = candidatesAfter(owner, summary).filter(({ name }) =>

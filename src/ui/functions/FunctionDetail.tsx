@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { quoted } from '../../values/format';
+import { quoted } from '../../values/clauses';
 import { Arguments } from '../registers/Arguments';
 import { narrow, setView, useSelection, useSummary } from '../state/store';
 import { useAnswer } from '../state/useAnswer';

@@ -1,7 +1,8 @@
 import { Rows3 } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { FunctionRow } from '../../query/views/functions';
-import { formatCount, quoted } from '../../values/format';
+import { quoted } from '../../values/clauses';
+import { formatCount } from '../../values/format';
 import { narrow, setView } from '../state/store';
 import { IconButton } from '../widgets/IconButton';
 import { roving } from '../widgets/roving';

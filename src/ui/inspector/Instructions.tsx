@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { InstructionDetail, InstructionsAround, OperandDetail } from '../../query/views/instruction';
 import { hex } from '../../values/format';
 import { decimalOf, Hex } from '../widgets/Values';
-import { Lanes, MaskStrip } from './Lanes';
+import { Lanes, likelyReading, MaskStrip } from './Lanes';
 import { accessWords, RegisterName } from './ScalarRegisters';
 import { Section } from './Section';
 
@@ -25,12 +25,7 @@ function OperandValue({
   const mask = instruction.registers.find(
     (each) => each.register.kind === 'mask' && instruction.operands.includes(`{${each.written}}`),
   )?.register.value;
-  const type =
-    (instruction.mnemonic.includes('mov') ? register.laneType : undefined) ??
-    instruction.laneType ??
-    register.laneType ??
-    'hex';
-  return <Lanes register={register} reading={type} bits={bits} mask={mask} />;
+  return <Lanes register={register} reading={likelyReading(register, instruction)} bits={bits} mask={mask} />;
 }
 
 function Operands({ instruction }: { instruction: InstructionDetail }): ReactNode {

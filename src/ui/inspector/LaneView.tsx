@@ -4,7 +4,7 @@ import type { RegisterDetail } from '../../query/views/registerDumps';
 import { setView, useView } from '../state/store';
 import { LANE_READINGS, type LaneReading, type View } from '../state/view';
 import { Checkbox, Segmented, Select } from '../widgets/Choice';
-import { Lanes, MaskStrip } from './Lanes';
+import { Lanes, likelyReading, MaskStrip } from './Lanes';
 import { RegisterName } from './ScalarRegisters';
 import { Section } from './Section';
 
@@ -32,11 +32,7 @@ export function LaneView({
       (instruction) => instruction.laneType && instruction.registers.some(({ register }) => register.name === name),
     );
   const readingOf = (register: RegisterDetail): LaneReading => {
-    const instruction = usedBy(register);
-    const suggested =
-      (instruction && !instruction.mnemonic.includes('mov') ? instruction.laneType : undefined) ??
-      register.laneType ??
-      'hex';
+    const suggested = likelyReading(register, usedBy(register));
     return (
       chosen ??
       (register.laneType === 'u8' && suggested.endsWith('8')

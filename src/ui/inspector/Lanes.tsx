@@ -1,7 +1,9 @@
 import { createContext, type ReactNode, use, useRef } from 'react';
+import type { InstructionDetail } from '../../query/views/instruction';
 import type { RegisterDetail } from '../../query/views/registerDumps';
+import { floatLiteral } from '../../values/clauses';
 import { bytesAsText, hex } from '../../values/format';
-import { LANE_TESTS, type LaneType, laneBits, readLanes } from '../../values/lanes';
+import { FLOAT_FORMATS, LANE_TESTS, type LaneType, laneBits, readLanes } from '../../values/lanes';
 import { narrow } from '../state/store';
 import type { LaneReading } from '../state/view';
 import { roving } from '../widgets/roving';
@@ -48,7 +50,7 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
           const lane = `${register.source}.${type}[${index}]`;
           const clause =
             kind === 'zero' || kind === 'normal'
-              ? `${lane} == ${reading === 'hex' ? hex(raw) : text}`
+              ? `${lane} == ${reading === 'hex' ? hex(raw) : FLOAT_FORMATS[type] ? floatLiteral(text) : text}`
               : `${LANE_TESTS[kind]}(${lane})`;
           const shown =
             reading === 'hex'
@@ -111,4 +113,10 @@ export function MaskStrip({
       <code className="dim clip">{hex(value)}</code>
     </button>
   );
+}
+
+/** An instruction states its type, but a move serves any, so there the bits decide. */
+export function likelyReading(register: RegisterDetail, instruction?: InstructionDetail): LaneReading {
+  const isMove = instruction?.mnemonic.includes('mov');
+  return (isMove ? register.laneType : undefined) ?? instruction?.laneType ?? register.laneType ?? 'hex';
 }

@@ -1,7 +1,7 @@
 import { Funnel } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SampleDetail } from '../../query/views/inspector';
-import { quoted } from '../../values/format';
+import { quoted } from '../../values/clauses';
 import { narrow, showDialog } from '../state/store';
 import { IconButton } from '../widgets/IconButton';
 import { roving } from '../widgets/roving';

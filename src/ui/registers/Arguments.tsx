@@ -1,8 +1,9 @@
 import { type ReactNode, use, useDeferredValue } from 'react';
 import type { Selection } from '../../query/selection';
-import { formatCount, plural, quoted, shellWord } from '../../values/format';
+import { joinClauses, quoted } from '../../values/clauses';
+import { formatCount, plural, shellWord } from '../../values/format';
 import { SelectionContext } from '../shell/ShareNote';
-import { joinClauses, narrow, setView, useSelection, useSummary, useView } from '../state/store';
+import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Checkbox } from '../widgets/Choice';
 import { Command } from '../widgets/Command';

@@ -1,8 +1,8 @@
 import './registers.css';
 import { ArrowLeft, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { withoutDump } from '../../values/format';
-import { useColumnSources } from '../samples/useColumns';
+import { withoutDump } from '../../values/clauses';
+import { columnOf, useColumnSources, withColumns } from '../samples/useColumns';
 import { setView, useSummary, useView } from '../state/store';
 import { Segmented } from '../widgets/Choice';
 import { Empty } from '../widgets/Layout';
@@ -29,13 +29,8 @@ export function RegistersView(): ReactNode {
   const bare = withoutDump(source);
   const register = registers.find((each) => each.source === bare);
   const Page = PAGES[register?.kind ?? 'scalar'];
-  const column =
-    register?.kind === 'vector' ? `${source}.${lanes && lanes !== 'hex' && lanes !== 'text' ? lanes : 'f32'}` : source;
   const addColumn = (): void =>
-    setView({
-      tab: 'samples',
-      columns: [...new Set([...columns.slice(0, columns.indexOf('code') + 1), column, ...columns])],
-    });
+    setView({ tab: 'samples', columns: withColumns(columns, [columnOf(source, register?.kind, lanes)]) });
   return (
     <div className="registers">
       <nav aria-label="Registers" data-roving>

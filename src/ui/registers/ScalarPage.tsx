@@ -1,7 +1,8 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Bar } from '../../query/registers/histogram';
 import type { Distribution } from '../../query/registers/scalarProfile';
-import { formatCount, plural, withoutDump } from '../../values/format';
+import { withoutDump } from '../../values/clauses';
+import { formatCount, plural } from '../../values/format';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { ColumnChart } from '../widgets/Bars';

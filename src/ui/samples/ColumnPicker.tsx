@@ -4,18 +4,20 @@ import { ExpressionBox } from '../filter/ExpressionBox';
 import { setView, useSummary, useView } from '../state/store';
 import { IconButton } from '../widgets/IconButton';
 import { roving } from '../widgets/roving';
-import { useColumnSources, usePinned } from './useColumns';
+import { columnOf, useColumnSources, usePinned, withColumns } from './useColumns';
 
 export function ColumnPicker(): ReactNode {
   const { words, registers } = useSummary();
   const [columns, pinned, lanes, sort] = [useColumnSources(), usePinned(), useView('lanes'), useView('sort')];
   const toggled = (list: readonly string[], source: string): string[] =>
     list.includes(source) ? list.filter((each) => each !== source) : [...list, source];
-  // A new column goes where it can be seen, after the code.
-  const add = (...sources: string[]): void => {
-    const at = columns.indexOf('code') + 1 || columns.length;
-    setView({ columns: columns.toSpliced(at, 0, ...sources.filter((source) => !columns.includes(source))) });
-  };
+  const add = (...sources: string[]): void =>
+    setView({
+      columns: withColumns(
+        columns,
+        sources.filter((source) => !columns.includes(source)),
+      ),
+    });
   const remove = (...sources: string[]): void =>
     setView({
       columns: columns.filter((source) => !sources.includes(source)),
@@ -32,13 +34,12 @@ export function ColumnPicker(): ReactNode {
     const swapped = ordered.with(from, ordered[to]).with(to, ordered[from]);
     setView({ columns: swapped, pinned: swapped.filter((source) => pinned.includes(source)) });
   };
-  const laneType = lanes === 'hex' || lanes === 'text' ? '' : `.${lanes ?? 'f32'}`;
   const groups = {
     Sample: words.filter(({ group }) => group === 'sample').map(({ name }) => name),
-    Registers: registers.map(({ source, kind }) => (kind === 'vector' ? source + laneType : source)),
+    Registers: registers.map(({ source, kind }) => columnOf(source, kind, lanes)),
     'User dump': registers
       .filter(({ dumps }) => dumps.length > 1)
-      .map(({ source, kind }) => `user.${source}${kind === 'vector' ? laneType : ''}`),
+      .map(({ source, kind }) => columnOf(`user.${source}`, kind, lanes)),
   };
   return (
     <div className="column-picker">

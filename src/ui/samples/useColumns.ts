@@ -10,8 +10,11 @@ import {
 } from '@tanstack/react-table';
 import { useMemo, useRef } from 'react';
 import type { Checked, Page } from '../../query/views/table';
+import type { RegisterKind } from '../../recording/registers';
+import { withoutStrings } from '../../values/clauses';
 import { isLaneType } from '../../values/lanes';
 import { setView, useSummary, useView } from '../state/store';
+import type { LaneReading } from '../state/view';
 
 const features = tableFeatures({ columnPinningFeature, columnResizingFeature, columnSizingFeature, rowSortingFeature });
 
@@ -56,7 +59,7 @@ export function useColumnSources(): readonly string[] {
   const { defaultColumns, registers } = useSummary();
   const [chosen, filter = ''] = [useView('columns'), useView('filter')];
   if (chosen) return chosen;
-  const code = filter.replace(/"(\\.|[^"\\])*"/g, '').toLowerCase();
+  const code = withoutStrings(filter).toLowerCase();
   const named = new Set(code.match(/\w+/g));
   const vectors = registers.flatMap(({ kind, source }) => {
     const type = kind === 'vector' && new RegExp(`\\b${source}\\.(\\w+)`, 'i').exec(code)?.[1];
@@ -108,4 +111,15 @@ export function useColumnHeaders(checked: readonly Checked[], data: Row[], holds
     },
   });
   return table.getHeaderGroups()[0]?.headers ?? [];
+}
+
+/** New columns go where they can be seen, after the code. */
+export function withColumns(columns: readonly string[], sources: readonly string[]): string[] {
+  const at = columns.indexOf('code') + 1;
+  return [...new Set([...columns.slice(0, at), ...sources, ...columns])];
+}
+
+/** The column that shows a register, with vectors in the chosen lanes. */
+export function columnOf(source: string, kind?: RegisterKind, lanes: LaneReading = 'f32'): string {
+  return kind === 'vector' && isLaneType(lanes) ? `${source}.${lanes}` : source;
 }

@@ -2,13 +2,6 @@ import type { PickedFile } from '../../worker/engine';
 import { addSymbols, call, openFiles, reportFailure } from './session';
 import { useStore } from './store';
 
-export function pickedFrom(input: HTMLInputElement): PickedFile[] {
-  const files = [...(input.files ?? [])].map((blob) => ({ name: blob.webkitRelativePath || blob.name, blob }));
-  // So that choosing the same file again is a change.
-  input.value = '';
-  return files;
-}
-
 async function filesOfEntry(entry: FileSystemEntry): Promise<PickedFile[]> {
   if (entry.isFile) {
     const blob = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
@@ -30,18 +23,20 @@ export async function takeDrop(transfer: DataTransfer): Promise<void> {
     return entry?.isDirectory ? [filesOfEntry(entry)] : blob ? [Promise.resolve([{ name: blob.name, blob }])] : [];
   });
   try {
-    const files = (await Promise.all(dropped)).flat();
+    const files = (await Promise.all(dropped).catch(unreadableFolder)).flat();
     const { summary, dialog } = useStore.getState();
     const areSymbols =
       summary?.isComplete && (dialog === 'symbols' || !(await call((engine) => engine.holdsRecording(files)).result));
     if (files.length > 0) await (areSymbols ? addSymbols(files) : openFiles(files));
-  } catch {
-    reportFailure(
-      new Error(
-        'The dropped folder cannot be read. perf makes it for root alone; make it yours with: sudo chown -R $USER FOLDER',
-      ),
-    );
+  } catch (error) {
+    reportFailure(error as Error);
   }
+}
+
+function unreadableFolder(): never {
+  throw new Error(
+    'The dropped folder cannot be read. perf makes it for root alone; make it yours with: sudo chown -R $USER FOLDER',
+  );
 }
 
 export function saveBlob(blob: Blob, name: string): void {

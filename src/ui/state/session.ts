@@ -4,6 +4,7 @@ import type { Summary } from '../../query/views/summary';
 import { plural } from '../../values/format';
 import type { Engine, Loaded, OpenRequest, PickedFile } from '../../worker/engine';
 import { type Call, Connection } from './connection';
+import { pickFiles } from './picker';
 import { notify, showDialog, useStore, writeAddress } from './store';
 import { decodeLink } from './view';
 
@@ -86,9 +87,7 @@ export async function open(request: OpenRequest, name: string, keepsView = false
   warmUp();
   const connection = spare as Connection;
   [current, spare] = [connection, undefined];
-  reopen = request.files
-    ? () => document.querySelector<HTMLInputElement>('#open-files')?.click()
-    : () => open(request, name, true);
+  reopen = request.files ? () => pickFiles((files) => openFiles(files, true)) : () => open(request, name, true);
   const arrive = (summary: Summary): void => {
     if (!useStore.getState().summary) checkLink(summary, request.files !== undefined, keepsView);
     show(summary);
@@ -122,11 +121,7 @@ function manifestUrl(): string | undefined {
   return path && new URL(path, location.href).href;
 }
 
-let isReopening = false;
-
-export function openFiles(files: readonly PickedFile[]): void {
-  const keepsView = isReopening;
-  isReopening = false;
+export function openFiles(files: readonly PickedFile[], keepsView = false): void {
   if (files.length === 0) return;
   if (!keepsView && (useStore.getState().summary || location.search)) goHome();
   open({ files }, files[0].name, keepsView);
@@ -152,7 +147,6 @@ export function openFromAddress(): void {
 export function reportFailure(error: Error): void {
   if (error.name === 'Cancelled') return;
   const openAgain = (): void => {
-    isReopening = true;
     useStore.setState(({ view }) => ({ view: { ...view, sample: undefined, range: undefined } }));
     reopen();
   };

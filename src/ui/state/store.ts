@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import type { Progress } from '../../io/task';
 import type { Selection } from '../../query/selection';
 import type { Summary } from '../../query/views/summary';
+import { joinClauses } from '../../values/clauses';
 import { SAVED_VIEW } from './appHtml';
 import { decodeLink, encodeLink, type Link, type View } from './view';
 
@@ -75,15 +76,6 @@ export function followAddress(): void {
   } else {
     useStore.setState(state.summary ? { view } : { view, file });
   }
-}
-
-export function joinClauses(filter: string | undefined, clause: string): string {
-  const parts = [filter?.trim() ?? '', clause].filter(Boolean);
-  if (parts.length < 2 || (` and ${parts[0]} and `.includes(` and ${clause} and `) && !/\bor\b|\|\|/i.test(parts[0])))
-    return parts[0] ?? '';
-  return parts
-    .map((part) => (/\bor\b|\|\|/i.test(part.replace(/"(\\.|[^"\\])*"|\([^()"]*\)/g, '')) ? `(${part})` : part))
-    .join(' and ');
 }
 
 /** Adds a clause to the filter. On the way to the table it keeps to the event whose samples were counted. */

@@ -10,12 +10,11 @@ interface Props {
   readonly bars: readonly (Bar & { note?: string })[];
   /** The weight that shares are of. */
   readonly whole: number;
-  readonly onPick?: (bar: Bar) => void;
 }
 
 const narrowTo = ({ clause }: Bar): void => void (clause && narrow(clause));
 
-export function BarList({ bars, whole, onPick = narrowTo }: Props): ReactNode {
+export function BarList({ bars, whole, onPick = narrowTo }: Props & { onPick?: (bar: Bar) => void }): ReactNode {
   return (
     <div className="bar-list" data-roving>
       {[...bars.entries()].map(([i, bar]) => (

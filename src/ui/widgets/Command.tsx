@@ -3,21 +3,23 @@ import { type ReactNode, useState } from 'react';
 import { notify } from '../state/store';
 import { IconButton } from './IconButton';
 
-export async function copyText(text: string): Promise<void> {
+/** False if the browser refuses. */
+export async function copyText(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text);
+    return true;
   } catch {
     notify({
       text: 'The browser does not let this page use the clipboard. Select the text and copy it.',
     });
+    return false;
   }
 }
 
 function CopyButton({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
   const [isDone, setIsDone] = useState(false);
   const copy = async (): Promise<void> => {
-    await copyText(text);
-    setIsDone(true);
+    setIsDone(await copyText(text));
     setTimeout(() => setIsDone(false), 1200);
   };
   return <IconButton label={label} icon={isDone ? Check : Copy} onClick={copy} />;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { PickedFile } from '../../worker/engine';
-import { pickedFrom } from '../state/files';
+import { pickFiles } from '../state/picker';
 
 export function FilePicker({
   label,
@@ -11,17 +11,8 @@ export function FilePicker({
   isFolder?: boolean;
   onPick: (files: PickedFile[]) => void;
 }): ReactNode {
-  const pick = (): void => {
-    const input = Object.assign(document.createElement('input'), {
-      type: 'file',
-      multiple: true,
-      webkitdirectory: isFolder,
-    });
-    input.onchange = () => onPick(pickedFrom(input));
-    input.click();
-  };
   return (
-    <button type="button" className="button" onClick={pick}>
+    <button type="button" className="button" onClick={() => pickFiles(onPick, isFolder)}>
       {label}
     </button>
   );
