@@ -1,9 +1,10 @@
 // The least that opening a file can cost in a worker: reading it, and for a -z file also expanding and storing it.
 import { Framer } from '../../src/format/framer';
 import { blobSource } from '../../src/io/blobSource';
+import { viewOf } from '../../src/io/bytes';
 import { openBrowserScratch } from '../../src/io/opfs';
 import { readInto } from '../../src/io/readInto';
-import { chunksOf, readAhead, viewOf } from '../../src/io/source';
+import { chunksOf, readAhead } from '../../src/io/source';
 import { Spill } from '../../src/io/spill';
 import { ZstdStream } from '../../src/io/zstd';
 

@@ -5,7 +5,7 @@ import { memorySource } from '../../src/io/source';
 import { Spill } from '../../src/io/spill';
 import { Task } from '../../src/io/task';
 import { exportSamples } from '../../src/query/export';
-import { openAnalysis } from '../../src/query/open';
+import { openAnalysis } from '../../src/query/opening/open';
 
 export const ALL = { event: '', filter: '' };
 export const task = () => new Task();

@@ -1,7 +1,7 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { EXPORT_FORMATS, exportSamples } from '../query/export';
 import { splitList } from '../query/expression/parse';
-import { plural } from '../values/format';
+import { plural } from '../values/units';
 import { explainWriteError } from './files';
 import { type Call, oneOf, UsageError } from './options';
 import { tellNonePasses, withAnalysis } from './session';

@@ -1,6 +1,7 @@
 import { describeProblem } from '../format/problems';
 import { summary } from '../query/views/summary';
-import { formatBytes, formatCount, formatDuration, plural, printable } from '../values/format';
+import { printable } from '../values/escape';
+import { formatBytes, formatCount, formatDuration, plural } from '../values/units';
 import type { Call } from './options';
 import { withAnalysis } from './session';
 import { aligned, print } from './terminal';

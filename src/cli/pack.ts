@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { InputError } from '../io/errors';
 import { chunksOf } from '../io/source';
 import { packedFiles } from '../query/export/pack';
-import { MANIFEST_FILE, type Manifest } from '../query/manifest';
+import { MANIFEST_FILE, type Manifest } from '../query/opening/manifest';
 import { APP_FOLDER } from './app';
 import { explainWriteError } from './files';
 import { type Call, UsageError } from './options';

@@ -9,7 +9,13 @@ import sirv from 'sirv';
 import { InputError } from '../io/errors';
 import { chunksOf, type InputFile } from '../io/source';
 import { Spill } from '../io/spill';
-import { MANIFEST_FILE, MANIFEST_VERSION, type Manifest, type ManifestFile, withManifestLink } from '../query/manifest';
+import {
+  MANIFEST_FILE,
+  MANIFEST_VERSION,
+  type Manifest,
+  type ManifestFile,
+  withManifestLink,
+} from '../query/opening/manifest';
 import type { LibraryQuery } from '../symbols/binder';
 import { APP_FOLDER } from './app';
 import { inputsAt, openNodeScratch } from './files';

@@ -5,7 +5,7 @@ import { Task } from '../io/task';
 import type { Analysis } from '../query/analysis';
 import { splitList } from '../query/expression/parse';
 import { RECORD_OPTIONS, vocabulary } from '../query/expression/vocabulary';
-import { openAnalysis } from '../query/open';
+import { openAnalysis } from '../query/opening/open';
 import { remarksOn } from '../query/views/remarks';
 import { withoutStrings } from '../values/clauses';
 import { inputsAt, openNodeScratch } from './files';

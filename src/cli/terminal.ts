@@ -1,5 +1,5 @@
 import type { Progress } from '../io/task';
-import { printable } from '../values/format';
+import { printable } from '../values/escape';
 
 const PROGRESS_AFTER_MS = 500;
 const PROGRESS_EVERY_MS = 100;

@@ -1,4 +1,4 @@
-import { viewOf } from '../io/source';
+import { viewOf } from '../io/bytes';
 
 /** The names of the `sample_type` bits, in bit order. */
 const SAMPLE_FIELDS = [

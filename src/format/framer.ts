@@ -1,7 +1,7 @@
 import { withRoom } from '../columns/arrays';
 import { DENSE_RECORD_BYTES, prefetch } from '../columns/prefetch';
+import { viewOf } from '../io/bytes';
 import { LIMITS } from '../io/limits';
-import { viewOf } from '../io/source';
 import { RECORD } from './recordTypes';
 
 /** Adjacent SAMPLE records. Record `i` lies in the view from `starts[i]` to `starts[i + 1]`. */

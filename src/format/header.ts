@@ -1,7 +1,8 @@
+import { cString, hasMagic, viewOf } from '../io/bytes';
 import { InputError, LimitError } from '../io/errors';
 import { LIMITS } from '../io/limits';
 import { Reader } from '../io/reader';
-import { type ByteSource, cString, hasMagic, type Range, readUpTo, viewOf } from '../io/source';
+import { type ByteSource, type Range, readUpTo } from '../io/source';
 import { type Attr, parseAttr, setBits } from './attr';
 import type { Problems } from './problems';
 

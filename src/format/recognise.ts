@@ -1,4 +1,4 @@
-import { hasMagic, textOf } from '../io/source';
+import { hasMagic, textOf } from '../io/bytes';
 
 /** Why a file that is not a recording cannot be opened, and what to open instead. */
 export function whyNotRecording(name: string, head: Uint8Array): string {

@@ -1,6 +1,6 @@
+import { cString, hasMagic, textOf } from '../io/bytes';
 import { InputError } from '../io/errors';
 import { Reader } from '../io/reader';
-import { cString, hasMagic, textOf } from '../io/source';
 
 export interface TraceField {
   readonly name: string;

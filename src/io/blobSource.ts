@@ -1,8 +1,10 @@
+import type { Bytes } from './bytes';
 import { FileChangedError, permissionError } from './errors';
+import { Memo } from './memo';
 import { CAN_READ_INTO, readInto } from './readInto';
 import { SCAN_CHUNK, ScanStreams } from './scanStreams';
-import type { ByteSource, Bytes, Spare } from './source';
-import { Memo, Task } from './task';
+import type { ByteSource, Spare } from './source';
+import { Task } from './task';
 
 const SEEK_COST = 2 ** 18;
 const BLOCK = 2 ** 16;

@@ -1,4 +1,5 @@
-import type { ByteSource, Bytes, Spare } from './source';
+import type { Bytes } from './bytes';
+import type { ByteSource, Spare } from './source';
 
 const BLOCK = 2 ** 16;
 

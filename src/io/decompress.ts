@@ -1,5 +1,6 @@
+import { type Bytes, hasMagic } from './bytes';
 import { InputError } from './errors';
-import { type ByteSource, type Bytes, chunksOf, hasMagic } from './source';
+import { type ByteSource, chunksOf } from './source';
 import { ZstdStream } from './zstd';
 
 export interface Compression {

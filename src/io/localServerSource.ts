@@ -1,7 +1,8 @@
+import type { Bytes } from './bytes';
 import { FileChangedError, InputError } from './errors';
 import { CAN_READ_INTO } from './readInto';
 import { SCAN_CHUNK, ScanStreams } from './scanStreams';
-import type { ByteSource, Bytes, Spare } from './source';
+import type { ByteSource, Spare } from './source';
 
 const SEEK_COST = 2 ** 19;
 

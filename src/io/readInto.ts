@@ -1,4 +1,5 @@
-import { type Bytes, type Spare, takeBuffer } from './source';
+import type { Bytes } from './bytes';
+import { type Spare, takeBuffer } from './source';
 
 /** Safari has no byte streams. */
 export const CAN_READ_INTO = 'ReadableStreamBYOBReader' in globalThis;

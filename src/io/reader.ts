@@ -1,5 +1,5 @@
+import { cString, textOf, viewOf } from './bytes';
 import { InputError } from './errors';
-import { cString, textOf, viewOf } from './source';
 
 /** A count or an offset points past the bytes that are there. */
 export class Truncated extends InputError {

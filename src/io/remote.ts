@@ -1,7 +1,8 @@
+import { textOf } from './bytes';
 import { valuesOf } from './decompress';
 import { InputError, LimitError } from './errors';
 import { LIMITS } from './limits';
-import { type ByteSource, readUpTo, textOf } from './source';
+import { type ByteSource, readUpTo } from './source';
 import type { Spill } from './spill';
 import type { Task } from './task';
 

@@ -1,5 +1,6 @@
+import type { Bytes } from './bytes';
 import { CAN_READ_INTO, readInto } from './readInto';
-import { type Bytes, SCAN_LANES, type Spare } from './source';
+import { SCAN_LANES, type Spare } from './source';
 
 /** What the browser's pipe holds. Emptying it at once lets the browser refill it with the fewest wake-ups. */
 const STREAMED_CHUNK = 2 ** 21;

@@ -1,6 +1,7 @@
+import type { Bytes } from './bytes';
 import { LimitError, messageOf } from './errors';
 import { BUDGETS, LIMITS } from './limits';
-import { type ByteSource, type Bytes, type Spare, sliceSource, takeBuffer } from './source';
+import { type ByteSource, type Spare, sliceSource, takeBuffer } from './source';
 
 /** A temporary file: in the origin-private file system, or in Node's temporary folder. */
 export interface ScratchFile {

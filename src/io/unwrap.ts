@@ -1,7 +1,8 @@
+import { hasMagic } from './bytes';
 import { compressionOf, inflateRaw, piecesOf, streamOf, valuesOf } from './decompress';
 import { FileChangedError, LimitError, messageOf } from './errors';
 import { LIMITS } from './limits';
-import { type ByteSource, hasMagic, type InputFile, readUpTo } from './source';
+import { type ByteSource, type InputFile, readUpTo } from './source';
 import type { Spill } from './spill';
 import { Cancelled, type Task } from './task';
 import { zipEntries } from './zip';

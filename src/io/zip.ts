@@ -1,6 +1,7 @@
+import { hasMagic, textOf, viewOf } from './bytes';
 import { InputError } from './errors';
 import { LIMITS } from './limits';
-import { type ByteSource, hasMagic, readUpTo, sliceSource, textOf, viewOf } from './source';
+import { type ByteSource, readUpTo, sliceSource } from './source';
 
 export interface ZipEntry {
   readonly name: string;

@@ -1,6 +1,7 @@
 import type { IdColumn } from '../columns/ids';
 import { BUDGETS } from '../io/limits';
-import { Memo, type Task } from '../io/task';
+import { Memo } from '../io/memo';
+import type { Task } from '../io/task';
 import { type Code, type CodeOptions, codeOf } from '../recording/code';
 import type { Locations } from '../recording/locations';
 import type { Names } from '../recording/names';
@@ -9,13 +10,13 @@ import { RegisterCatalog } from '../recording/registers';
 import { sampleStacks } from '../recording/sampleStacks';
 import type { Stacks } from '../recording/stacks';
 import type { Unwinder } from '../recording/unwinder';
-import { CallTree } from './callTree';
-import { Listings } from './listings';
-import { type NamedField, sampleFields } from './recordFields';
+import { CallTree } from './code/callTree';
+import { Listings } from './code/listings';
+import { type NamedField, sampleFields } from './fields/recordFields';
+import { Scanner } from './fields/scan';
 import { inferLaneTypes, type LaneTypes } from './registers/laneTypes';
-import { Scanner } from './scan';
-import { SelectedValues } from './selectedValues';
-import { Selector } from './selection';
+import { SelectedValues } from './selection/selectedValues';
+import { Selector } from './selection/selector';
 
 export interface AnalysisOptions extends CodeOptions {
   /** For a single question, where no column is worth keeping. */

@@ -6,13 +6,15 @@ import { distribution, topValues } from './registers/scalarProfile';
 import { findValue } from './registers/search';
 import { vectorProfile } from './registers/vectorProfile';
 import { annotate } from './views/annotate';
+import { check } from './views/check';
 import { flame } from './views/flame';
 import { functionList, relatives } from './views/functions';
 import { sampleDetail } from './views/inspector';
 import { instructionsAround } from './views/instruction';
 import { libraries } from './views/libraries';
-import { check, indexOfSample, page } from './views/table';
-import { selectionSize, timeline } from './views/timeline';
+import { selectionSize } from './views/selectionSize';
+import { indexOfSample, page } from './views/table';
+import { timeline } from './views/timeline';
 
 /** All that a view can ask. Each takes the analysis, its parameters and a task, and gives a small, plain answer. */
 export const QUESTIONS = {

@@ -7,7 +7,7 @@ import { tooManyEvents } from '../format/header';
 import { SampleCursor } from '../format/sampleCursor';
 import type { TracepointFormat } from '../format/tracingData';
 import { LIMITS } from '../io/limits';
-import { splitWords } from '../values/format';
+import { splitWords } from '../values/words';
 
 /** What the samples showed about one dump of an event; the attr alone does not settle it. */
 export interface DumpShape {

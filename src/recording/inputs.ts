@@ -1,7 +1,7 @@
 import { isRecording } from '../format/header';
 import { whyNotRecording } from '../format/recognise';
+import { baseName } from '../io/bytes';
 import { InputError } from '../io/errors';
-import { baseName } from '../io/source';
 import type { PlainFile, Unwrapped } from '../io/unwrap';
 
 export interface RecordingFiles {

@@ -1,9 +1,10 @@
 import { type IdColumn, withIds } from '../columns/ids';
 import { TripleInterner } from '../columns/interner';
 import { MODE } from '../format/recordTypes';
-import { Memo, type Task } from '../io/task';
+import { Memo } from '../io/memo';
+import type { Task } from '../io/task';
 import type { Mapping } from '../symbols/library';
-import { joinWords } from '../values/format';
+import { joinWords } from '../values/words';
 import { SpanCache, Validity } from './history';
 import type { Recording } from './recording';
 import { GUEST_SPACE, KERNEL_SPACE } from './sideband';

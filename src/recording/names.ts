@@ -5,7 +5,7 @@ import type { Binder, Binding } from '../symbols/binder';
 import { type Demangler, isMangled, loadDemangler } from '../symbols/demangle';
 import { addressInImage, type Image } from '../symbols/image';
 import { type Library, type Mapping, offsetInLibrary, placeInLibrary } from '../symbols/library';
-import { hex } from '../values/format';
+import { hex } from '../values/words';
 import type { Locations } from './locations';
 
 /** Code without a symbol is grouped in blocks of this size, which is about a small function. */

@@ -1,5 +1,6 @@
 import { orderByNumbers } from '../columns/sort';
-import { type ByteSource, type Range, readAhead, SCAN_LANES, type Spare, takeBuffer, viewOf } from '../io/source';
+import { viewOf } from '../io/bytes';
+import { type ByteSource, type Range, readAhead, SCAN_LANES, type Spare, takeBuffer } from '../io/source';
 import type { LayoutTable } from './layouts';
 import type { SampleColumns } from './sampleColumns';
 

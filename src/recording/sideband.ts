@@ -3,7 +3,7 @@ import type { Problems } from '../format/problems';
 import { MISC, MODE, RECORD } from '../format/recordTypes';
 import type { Reader } from '../io/reader';
 import { type Library, type LibraryKind, type Mapping, VDSO } from '../symbols/library';
-import { splitWords } from '../values/format';
+import { splitWords } from '../values/words';
 import type { EventTable } from './events';
 
 export const KERNEL_SPACE = -1;

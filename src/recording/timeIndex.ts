@@ -1,7 +1,7 @@
 import { partitionPoint, TWO_32 } from '../columns/arrays';
 import { scratchFloats, scratchWords } from '../columns/scratch';
 import { ascendingRuns, orderByKeys } from '../columns/sort';
-import { joinWords } from '../values/format';
+import { joinWords } from '../values/words';
 import type { SampleColumns } from './sampleColumns';
 
 /** Nanoseconds since the first sample, both ends included. */

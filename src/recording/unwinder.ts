@@ -9,7 +9,7 @@ import { SAVED } from '../symbols/unwind/frameRule';
 import { FrameState } from '../symbols/unwind/frameState';
 import { QuickStepper } from '../symbols/unwind/quickStepper';
 import { END, GAVE_UP, STEPPED, type Stepper } from '../symbols/unwind/stepper';
-import { splitWords } from '../values/format';
+import { splitWords } from '../values/words';
 import { NO_CHAIN } from './chains';
 import type { PerfEvent } from './events';
 import type { Guides } from './guides';

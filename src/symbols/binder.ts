@@ -1,6 +1,6 @@
 import type { Features } from '../format/features';
+import { baseName } from '../io/bytes';
 import { messageOf } from '../io/errors';
-import { baseName } from '../io/source';
 import type { PlainFile } from '../io/unwrap';
 import type { ElfFile } from './elf/elfFile';
 import { elfImage, embeddedImage, type Image, kernelBias, plainImage } from './image';

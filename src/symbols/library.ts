@@ -1,5 +1,5 @@
-import { baseName } from '../io/source';
-import { hex } from '../values/format';
+import { baseName } from '../io/bytes';
+import { hex } from '../values/words';
 
 export const VDSO = '[vdso]';
 

@@ -1,6 +1,6 @@
 import type { Addressing } from '../format/embeddedSymbols';
+import { hasMagic, textOf } from '../io/bytes';
 import { InputError } from '../io/errors';
-import { hasMagic, textOf } from '../io/source';
 import type { Image } from './image';
 import type { Library } from './library';
 import { SymbolTable } from './symbolTable';

@@ -1,6 +1,6 @@
+import { baseName } from '../io/bytes';
 import { InputError, messageOf } from '../io/errors';
 import { LIMITS } from '../io/limits';
-import { baseName } from '../io/source';
 import type { PlainFile } from '../io/unwrap';
 import { ElfFile, isElf } from './elf/elfFile';
 import type { Image } from './image';

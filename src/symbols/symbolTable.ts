@@ -1,7 +1,7 @@
 import { partitionPoint, TWO_32, withRoom } from '../columns/arrays';
 import { orderByKeys } from '../columns/sort';
 import type { NamedRange } from '../format/embeddedSymbols';
-import { joinWords, splitWords } from '../values/format';
+import { joinWords, splitWords } from '../values/words';
 
 export const BINDING = { weak: 0, local: 1, global: 2 } as const;
 

@@ -1,6 +1,6 @@
+import { hasMagic, textOf, viewOf } from '../io/bytes';
 import { InputError } from '../io/errors';
-import { hasMagic, textOf, viewOf } from '../io/source';
-import { joinWords, splitWords } from '../values/format';
+import { joinWords, splitWords } from '../values/words';
 import { BINDING, LONGEST_FUNCTION, SymbolList, SymbolTable } from './symbolTable';
 
 const PERF_MAP_LINE = /^[ \t]*(?:0x)?([0-9a-f]{1,16})[ \t]+(?:0x)?([0-9a-f]{1,16})[ \t]+(\S.*)/gim;

@@ -91,3 +91,19 @@ export function readLane(register: bigint, type: LaneType, index: number): Lane 
 export function readLanes(register: bigint, qwords: number, type: LaneType): Lane[] {
   return Array.from({ length: (64 * qwords) / laneBits(type) }, (_, index) => readLane(register, type, index));
 }
+
+export const LANE_WORDS: Partial<Record<LaneClass, string>> = {
+  nan: 'NaN',
+  infinite: 'infinite',
+  subnormal: 'subnormal',
+};
+
+/** A float cut to about `room` characters. It keeps a decimal place or an exponent, so as not to look exact. */
+export function shortLane(text: string, room = 6): string {
+  if (text.length <= room || !/[.e]/.test(text) || text.startsWith('0x')) return text;
+  const value = Number(text);
+  const size = Math.abs(value);
+  return size >= 0.01 && size < 10 ** (room - 1)
+    ? value.toFixed(Math.max(1, room - 1 - text.indexOf('.'))).replace(/(\.\d+?)0+$/, '$1')
+    : value.toExponential(room - (size < 1e-9 ? 6 : 5)).replace('+', '');
+}

@@ -1,8 +1,8 @@
 import { architectureNamed } from '../arch';
 import { blobSource } from '../io/blobSource';
-import { Download } from '../io/download';
 import { messageOf } from '../io/errors';
 import { openBrowserScratch, removeOrphanedScratch } from '../io/opfs';
+import { SavedOutput } from '../io/savedOutput';
 import type { InputFile } from '../io/source';
 import { Spill } from '../io/spill';
 import { type Progress, Task } from '../io/task';
@@ -11,9 +11,9 @@ import { type ExportRequest, exportSamples } from '../query/export';
 import { packedFiles } from '../query/export/pack';
 import type { Write } from '../query/export/textSink';
 import { writeZip } from '../query/export/zip';
-import { addLaterSymbols, holdsRecording, openAnalysis, type SymbolReport } from '../query/open';
+import { addLaterSymbols, holdsRecording, openAnalysis, type SymbolReport } from '../query/opening/open';
+import { fetchFile, fetchManifest, type RemoteInputs } from '../query/opening/remoteInputs';
 import { QUESTIONS, type QuestionName } from '../query/questions';
-import { fetchFile, fetchManifest, type RemoteInputs } from '../query/remoteInputs';
 import { type Summary, summary } from '../query/views/summary';
 
 export interface PickedFile {
@@ -164,14 +164,14 @@ export class Engine {
 
   private save(call: number, produce: (write: Write, task: Task) => Promise<void>): Promise<Blob> {
     return this.run(call, async (task) => {
-      const download = new Download();
+      const output = new SavedOutput();
       try {
-        await produce(download.write, task);
+        await produce(output.write, task);
       } catch (error) {
-        await download.discard();
+        await output.discard();
         throw error;
       }
-      return download.finish();
+      return output.finish();
     });
   }
 

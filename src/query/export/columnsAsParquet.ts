@@ -1,8 +1,9 @@
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
-import { joinWords } from '../../values/format';
-import { cellsOfBatch, type Program } from '../evaluate';
+import { joinWords } from '../../values/words';
+import { cellsOfBatch } from '../expression/cells';
+import type { Program } from '../expression/evaluate';
 import type { Node } from '../expression/node';
-import type { Batch } from '../scan';
+import type { Batch } from '../fields/scan';
 import type { FlatColumn } from './columnsAsText';
 import type { Write } from './textSink';
 

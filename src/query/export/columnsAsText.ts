@@ -1,8 +1,9 @@
-import { spreadsheetText } from '../../values/format';
+import { spreadsheetText } from '../../values/escape';
 import { formatFloat } from '../../values/lanes';
-import { cellsOfBatch, type Program } from '../evaluate';
+import { cellsOfBatch } from '../expression/cells';
+import type { Program } from '../expression/evaluate';
 import type { Node, Values } from '../expression/node';
-import type { Batch } from '../scan';
+import type { Batch } from '../fields/scan';
 import { json } from './samplesAsJson';
 import { encode, type TextSink } from './textSink';
 

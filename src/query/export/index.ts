@@ -1,12 +1,12 @@
 import { spelling } from '../../arch';
 import type { Task } from '../../io/task';
 import { asOperand } from '../../values/clauses';
-import { printable } from '../../values/format';
+import { printable } from '../../values/escape';
 import type { Analysis } from '../analysis';
-import { prepare } from '../evaluate';
 import { compilerFor } from '../expression/compile';
+import { prepare } from '../expression/evaluate';
 import { vocabulary } from '../expression/vocabulary';
-import type { Selection } from '../selection';
+import type { Selection } from '../selection/selector';
 import type { Order } from '../views/table';
 import { weigh } from '../views/weighing';
 import { writeColumnsAsText } from './columnsAsText';

@@ -1,8 +1,9 @@
-import { baseName, type InputFile, memorySource } from '../../io/source';
+import { baseName } from '../../io/bytes';
+import { type InputFile, memorySource } from '../../io/source';
 import type { Task } from '../../io/task';
 import { packNames } from '../../symbols/packedNames';
 import type { Analysis } from '../analysis';
-import { MANIFEST_FILE, MANIFEST_VERSION, type Manifest, withManifestLink } from '../manifest';
+import { MANIFEST_FILE, MANIFEST_VERSION, type Manifest, withManifestLink } from '../opening/manifest';
 
 const NAMES_FILE = 'data/names.json';
 

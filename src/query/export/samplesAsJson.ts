@@ -4,10 +4,11 @@ import type { Task } from '../../io/task';
 import type { PerfEvent } from '../../recording/events';
 import type { RegisterCatalog } from '../../recording/registers';
 import { EMPTY_STACK } from '../../recording/stacks';
-import { decimalOfWords, hex, hexOfWords, printable } from '../../values/format';
+import { printable } from '../../values/escape';
+import { decimalOfWords, hex, hexOfWords } from '../../values/words';
 import type { Analysis } from '../analysis';
-import { stackWordBytes, traceValue } from '../recordFields';
-import { branchesOf, countersOf } from '../views/sampleParts';
+import { stackWordBytes, traceValue } from '../fields/recordFields';
+import { branchesOf, countersOf } from '../fields/sampleParts';
 import { encode, Label, type TextSink } from './textSink';
 
 /** JSON that is also safe to print on a terminal. */

@@ -1,6 +1,6 @@
 import { TWO_32, withRoom } from '../../columns/arrays';
-import { viewOf } from '../../io/source';
-import { decimalOfWords } from '../../values/format';
+import { viewOf } from '../../io/bytes';
+import { decimalOfWords } from '../../values/words';
 
 /** The chunk is only lent, until the promise settles. */
 export type Write = (chunk: Uint8Array<ArrayBuffer>) => Promise<void>;

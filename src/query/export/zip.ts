@@ -1,5 +1,6 @@
+import type { Bytes } from '../../io/bytes';
 import { LimitError } from '../../io/errors';
-import { type Bytes, chunksOf, type InputFile } from '../../io/source';
+import { chunksOf, type InputFile } from '../../io/source';
 import type { Task } from '../../io/task';
 import type { Write } from './textSink';
 

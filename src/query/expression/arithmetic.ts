@@ -1,5 +1,5 @@
 import { TWO_32 } from '../../columns/arrays';
-import { joinWords, splitWords } from '../../values/format';
+import { joinWords, splitWords } from '../../values/words';
 import { asFloat, makeNode, type Node, type Values } from './node';
 
 /** `out.has` comes filled; a loop clears it where there is no result. */

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { SEED, u64 } from '../../../e2e/support/arbitraries';
 import { ALL, open, rowsOf, task } from '../../../e2e/support/engine';
 import { PerfWriter, vectorOf } from '../../../e2e/support/perfWriter';
-import { check, page } from '../views/table';
+import { check } from '../views/check';
+import { page } from '../views/table';
 
 const writer = new PerfWriter({
   events: [{ fields: ['tid', 'time', 'intr'], intrMask: 0x203n, vectorQwords: 4, vectors: 1n, predicates: 2 }],

@@ -1,7 +1,7 @@
-import { withRoom } from '../../columns/arrays';
+import { memoized } from '../../columns/memoized';
 import { BATCH_ROWS, scratchBytes, scratchWords } from '../../columns/scratch';
-import { popcount32 } from '../../values/format';
 import { DOUBLE, roundToFormat } from '../../values/lanes';
+import { popcount32 } from '../../values/words';
 import { asBool, asFloat, constantNode, makeNode, markPresent, type Node, type Values } from './node';
 
 const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
@@ -115,16 +115,6 @@ export function compareTexts(outcomes: number, left: Node, right: Node): Node {
     }
     out.has.fill(1);
   });
-}
-
-/** Runs a test once for each distinct id. */
-export function memoized(test: (id: number) => boolean): (id: number) => number {
-  let results = new Uint8Array(256);
-  return (id) => {
-    if (id >= results.length) results = withRoom(results, id + 1);
-    if (results[id] === 0) results[id] = test(id) ? 2 : 1;
-    return results[id] - 1;
-  };
 }
 
 export function testText(node: Node, test: (text: string) => boolean): Node {

@@ -1,8 +1,8 @@
 import { TWO_32 } from '../../columns/arrays';
 import { BATCH_ROWS } from '../../columns/scratch';
-import { splitWords } from '../../values/format';
 import type { FloatFormat } from '../../values/lanes';
-import type { Batch } from '../scan';
+import { splitWords } from '../../values/words';
+import type { Batch } from '../fields/scan';
 
 /** One value for each row of a batch. Where `has` is 0 the value is absent, and a truth value is false. */
 export class Values {

@@ -1,8 +1,8 @@
 import { scratchBytes, scratchWords } from '../../columns/scratch';
 import { FLOAT_FORMATS, floatOfBits, type LaneType, laneBits } from '../../values/lanes';
-import { type FieldColumn, ScalarColumn, type WideColumn } from '../fieldColumns';
-import type { FieldPart } from '../registerFields';
-import type { Batch } from '../scan';
+import { type FieldColumn, ScalarColumn, type WideColumn } from '../fields/fieldColumns';
+import type { FieldPart } from '../fields/registerFields';
+import type { Batch } from '../fields/scan';
 import { makeNode, type Node, type Traits, type Values } from './node';
 
 const SCRATCH = { batchSlots: scratchWords(), lows: scratchWords(), highs: scratchWords(), present: scratchBytes() };

@@ -5,7 +5,7 @@ import type { SampleField } from '../../format/attr';
 import { isKernelMode } from '../../format/recordTypes';
 import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
 import type { Analysis } from '../analysis';
-import type { CallTree } from '../callTree';
+import type { CallTree } from '../code/callTree';
 import type { LaneTypes } from '../registers/laneTypes';
 import { makeNode, type Node, type Traits, type Values } from './node';
 
@@ -104,7 +104,7 @@ const ofContext = (about: string, field: SampleField, name: 'pid' | 'tid' | 'cpu
     },
   );
 
-function gather(out: Values, rows: Uint32Array, low: Uint32Array, high: Uint32Array): void {
+function copyWords(out: Values, rows: Uint32Array, low: Uint32Array, high: Uint32Array): void {
   for (let i = 0; i < rows.length; i++) {
     out.low[i] = low[rows[i]];
     out.high[i] = high[rows[i]];
@@ -154,7 +154,7 @@ export const SAMPLE_NAMES = new Map<string, SampleName>(
       'nanoseconds, as recorded',
       'TIME',
       { kind: 'int', style: 'time' },
-      ({ recording: { samples } }, out, rows) => gather(out, rows, samples.timeLow, samples.timeHigh),
+      ({ recording: { samples } }, out, rows) => copyWords(out, rows, samples.timeLow, samples.timeHigh),
     ),
     elapsed: indexed('seconds since the first sample', 'TIME', { kind: 'float' }, ({ recording }, out, rows) => {
       for (let i = 0; i < rows.length; i++) out.real[i] = recording.times.elapsed(rows[i]) / 1e9;
@@ -184,7 +184,7 @@ export const SAMPLE_NAMES = new Map<string, SampleName>(
       'events that the sample stands for',
       undefined,
       { kind: 'int', style: 'decimal' },
-      ({ recording: { samples } }, out, rows) => gather(out, rows, samples.periodLow, samples.periodHigh),
+      ({ recording: { samples } }, out, rows) => copyWords(out, rows, samples.periodLow, samples.periodHigh),
     ),
     ip: indexed('sampled address', 'IP', { kind: 'int' }, ({ recording: { samples, spots } }, out, rows) => {
       for (let i = 0; i < rows.length; i++) {

@@ -1,6 +1,6 @@
+import { memoized } from '../../columns/memoized';
 import { ROOT } from '../../columns/prefixTree';
-import type { CallTree } from '../callTree';
-import { memoized } from './logic';
+import type { CallTree } from '../code/callTree';
 import { makeNode, type Node } from './node';
 import type { Context } from './sampleNames';
 

@@ -1,11 +1,11 @@
 import type { Task } from '../../io/task';
 import { asOperand, withoutDump } from '../../values/clauses';
-import { hex } from '../../values/format';
+import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
-import type { ColumnExcerpt } from '../selectedValues';
-import type { Selection } from '../selection';
-import { Tally } from '../tally';
-import type { Bar } from './histogram';
+import type { Bar } from '../groups/tally';
+import { Tally } from '../groups/tally';
+import type { ColumnExcerpt } from '../selection/selectedValues';
+import type { Selection } from '../selection/selector';
 import { BATCH, forEachValueBatch } from './valueBatches';
 
 export interface BitProfile {

@@ -1,10 +1,10 @@
 import { heaviest } from '../../columns/ranking';
 import type { Task } from '../../io/task';
 import type { Analysis } from '../analysis';
-import type { Cell } from '../evaluate';
-import type { GroupCounts } from '../groupCounts';
-import type { Selection } from '../selection';
-import type { Amount } from '../tally';
+import type { Cell } from '../expression/cells';
+import type { GroupCounts } from '../groups/groupCounts';
+import type { Amount } from '../groups/tally';
+import type { Selection } from '../selection/selector';
 
 export interface BreakdownRow extends Amount, Cell {
   readonly distinct: number;
@@ -20,7 +20,7 @@ const PLACES_SHOWN = 25;
 const VALUES_SHOWN = 4;
 
 /** Of groups by a place and a value: the heaviest values within each of the heaviest places. */
-export async function breakDown(counts: GroupCounts, limit: number, task: Task): Promise<Breakdown> {
+export async function placesOf(counts: GroupCounts, limit: number, task: Task): Promise<Breakdown> {
   const weights = counts.byHead.weights.map((weight, head) => weight * (head & 1));
   const heads = heaviest(weights, limit);
   const best = counts.topOfEach(heads, VALUES_SHOWN);
@@ -42,5 +42,5 @@ export async function breakdown(
   { selection, source, by }: { selection: Selection; source: string; by: string },
   task: Task,
 ): Promise<Breakdown> {
-  return breakDown(await analysis.values.counts(selection, [by, source], task), PLACES_SHOWN, task);
+  return placesOf(await analysis.values.counts(selection, [by, source], task), PLACES_SHOWN, task);
 }

@@ -1,17 +1,11 @@
 import { TWO_32 } from '../../columns/arrays';
 import type { Recording } from '../../recording/recording';
 import { asOperand } from '../../values/clauses';
-import { hex, joinWords } from '../../values/format';
-import type { ValueColumn } from '../evaluate';
-import type { ColumnExcerpt } from '../selectedValues';
-import type { Amount, Tally } from '../tally';
+import { hex, joinWords } from '../../values/words';
+import type { ValueColumn } from '../expression/evaluate';
+import type { Bar, Tally } from '../groups/tally';
+import type { ColumnExcerpt } from '../selection/selectedValues';
 import { BATCH, forEachValueBatch } from './valueBatches';
-
-export interface Bar extends Amount {
-  readonly label: string;
-  /** The filter that selects it. */
-  readonly clause?: string;
-}
 
 export interface Scale {
   readonly isLog: boolean;

@@ -3,9 +3,9 @@ import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import { LANE_TYPES, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import type { WideColumn } from '../fieldColumns';
-import { laneTypeOf, operandsOf } from '../operands';
-import { registerField } from '../registerFields';
+import { laneTypeOf, operandsOf } from '../code/operands';
+import type { WideColumn } from '../fields/fieldColumns';
+import { registerField } from '../fields/registerFields';
 
 /** Index 0 stands for a register that is all zero, and so shows no type. */
 export const INFERRED_TYPES = ['', ...LANE_TYPES] as const;

@@ -1,12 +1,12 @@
 import type { Task } from '../../io/task';
 import { quoted, withoutDump } from '../../values/clauses';
-import { hex, popcount32 } from '../../values/format';
+import { hex, popcount32 } from '../../values/words';
 import type { Analysis } from '../analysis';
-import { maskLanesOf, operandsOf } from '../operands';
-import type { Selection } from '../selection';
-import { type Amount, Tally } from '../tally';
+import { maskLanesOf, operandsOf } from '../code/operands';
+import { type Amount, type Bar, Tally } from '../groups/tally';
+import type { Selection } from '../selection/selector';
 import { bitClause, tallyBits } from './bitProfile';
-import { type Bar, bitLength } from './histogram';
+import { bitLength } from './histogram';
 
 export interface Utilisation extends Bar {
   /** The mean share of lanes that are on. */

@@ -1,12 +1,12 @@
 import { TWO_32 } from '../../columns/arrays';
 import { Dictionary, TripleInterner } from '../../columns/interner';
-import { baseName } from '../../io/source';
+import { baseName } from '../../io/bytes';
 import { SpanCache, type Validity } from '../../recording/history';
 import { KERNEL_SPACE } from '../../recording/sideband';
 import { type Mapping, offsetInLibrary } from '../../symbols/library';
-import { hex, joinWords } from '../../values/format';
+import { hex, joinWords } from '../../values/words';
 import type { Analysis } from '../analysis';
-import type { ValueColumn } from '../evaluate';
+import type { ValueColumn } from '../expression/evaluate';
 
 /** Without `perf record -d` the stack is no mapping, and is known by its nearness to the stack pointer. */
 const STACK_BELOW = 512;

@@ -1,10 +1,10 @@
 import { TripleInterner } from '../../columns/interner';
 import { scratchWords } from '../../columns/scratch';
 import type { Register } from '../../recording/registers';
-import { hexOfWords, popcount32 } from '../../values/format';
+import { hexOfWords, popcount32 } from '../../values/words';
 import type { Analysis } from '../analysis';
-import type { ColumnExcerpt } from '../selectedValues';
-import { Tally } from '../tally';
+import { Tally } from '../groups/tally';
+import type { ColumnExcerpt } from '../selection/selectedValues';
 import { bitLength } from './histogram';
 import { isOrdinaryDouble, isTextByte } from './laneTypes';
 import type { RegisterSummary } from './overview';

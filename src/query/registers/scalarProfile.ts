@@ -1,10 +1,10 @@
 import type { Task } from '../../io/task';
 import type { Analysis } from '../analysis';
-import type { Cell } from '../evaluate';
-import { Excerpt } from '../excerpt';
-import type { Selection } from '../selection';
-import { type Amount, Tally } from '../tally';
-import { addToBins, type Bar, binsFor, histogramBars, type Scale } from './histogram';
+import type { Cell } from '../expression/cells';
+import { type Amount, type Bar, Tally } from '../groups/tally';
+import { Excerpt } from '../selection/excerpt';
+import type { Selection } from '../selection/selector';
+import { addToBins, binsFor, histogramBars, type Scale } from './histogram';
 import { Pointers } from './pointers';
 
 interface Question {

@@ -2,10 +2,10 @@ import { spelling } from '../../arch';
 import type { Task } from '../../io/task';
 import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import { prepare } from '../evaluate';
+import { prepare } from '../expression/evaluate';
 import { ExpressionError, parse } from '../expression/parse';
-import type { Selection } from '../selection';
-import type { Bar } from './histogram';
+import type { Bar } from '../groups/tally';
+import type { Selection } from '../selection/selector';
 
 interface Place {
   readonly source: string;

@@ -1,6 +1,6 @@
 import { scratchBytes, scratchFloats, scratchWords } from '../../columns/scratch';
 import type { Recording } from '../../recording/recording';
-import type { ColumnExcerpt } from '../selectedValues';
+import type { ColumnExcerpt } from '../selection/selectedValues';
 
 /** The values that are being counted. */
 export const BATCH = { lows: scratchWords(), highs: scratchWords(), weights: scratchFloats() };

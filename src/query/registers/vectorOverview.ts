@@ -2,10 +2,10 @@ import { heaviest } from '../../columns/ranking';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import type { Analysis } from '../analysis';
-import type { Excerpt } from '../excerpt';
-import type { WideColumn } from '../fieldColumns';
-import { specialTest } from '../floatBits';
-import { registerField } from '../registerFields';
+import type { WideColumn } from '../fields/fieldColumns';
+import { specialTest } from '../fields/floatBits';
+import { registerField } from '../fields/registerFields';
+import type { Excerpt } from '../selection/excerpt';
 import { INFERRED_TYPES } from './laneTypes';
 import type { RegisterSummary } from './overview';
 

@@ -5,13 +5,13 @@ import type { Register } from '../../recording/registers';
 import { quoted, withoutDump } from '../../values/clauses';
 import { FLOAT_FORMATS, LANE_TESTS, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import { prepare } from '../evaluate';
+import { ranBefore } from '../code/operands';
+import { prepare } from '../expression/evaluate';
 import { asFloat } from '../expression/node';
-import { ranBefore } from '../operands';
-import type { Selection } from '../selection';
-import { Tally } from '../tally';
+import type { Bar } from '../groups/tally';
+import { Tally } from '../groups/tally';
+import type { Selection } from '../selection/selector';
 import { sampleKey } from '../views/table';
-import type { Bar } from './histogram';
 import { INFERRED_TYPES } from './laneTypes';
 import { TIME_BUCKETS } from './scalarProfile';
 

@@ -1,18 +1,18 @@
 import { spelling } from '../../arch';
-import { baseName } from '../../io/source';
+import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import { addressInImage } from '../../symbols/image';
 import type { Mapping } from '../../symbols/library';
 import { quoted } from '../../values/clauses';
-import { hex } from '../../values/format';
+import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
-import { GroupCounts } from '../groupCounts';
-import { Groups } from '../grouping';
-import { type Listing, placeIn } from '../listings';
-import { laneTypeOf, operandsOf } from '../operands';
-import { type BreakdownRow, breakDown } from '../registers/breakdown';
-import type { Selection } from '../selection';
-import { type Amount, Tally } from '../tally';
+import { type Listing, placeIn } from '../code/listings';
+import { laneTypeOf, operandsOf } from '../code/operands';
+import { GroupCounts } from '../groups/groupCounts';
+import { Groups } from '../groups/grouping';
+import { type Amount, Tally } from '../groups/tally';
+import { type BreakdownRow, placesOf } from '../registers/breakdown';
+import type { Selection } from '../selection/selector';
 
 export interface AnnotatedInstruction extends Amount {
   readonly offset: string;
@@ -142,7 +142,7 @@ async function annotateBody(
   const tops = new Map<string, Map<string | undefined, BreakdownRow>>();
   for (const source of [...new Set(inputs.flat().map((input) => input.source))].slice(0, MAX_REGISTERS)) {
     const groups = await Groups.of(analysis, rows, ['code', source], task);
-    const places = await breakDown(new GroupCounts(recording, groups), byAddress.size, task);
+    const places = await placesOf(new GroupCounts(recording, groups), byAddress.size, task);
     tops.set(source, new Map(places.rows.map((row) => [row.text, row])));
   }
   const start = instructions[0].address;

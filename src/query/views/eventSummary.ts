@@ -1,7 +1,8 @@
 import { DUMPS, EVENT_TYPE } from '../../format/attr';
 import { CLOCKS } from '../../format/features';
 import type { PerfEvent } from '../../recording/events';
-import { formatCount, hex, plural } from '../../values/format';
+import { formatCount, plural } from '../../values/units';
+import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
 
 export interface EventSummary {

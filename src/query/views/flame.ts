@@ -1,13 +1,12 @@
+import { memoized } from '../../columns/memoized';
 import { ROOT } from '../../columns/prefixTree';
 import type { Task } from '../../io/task';
 import type { LibraryKind } from '../../symbols/library';
 import { STACK_ENDS } from '../../symbols/unwind/stepper';
 import { quoted } from '../../values/clauses';
 import type { Analysis } from '../analysis';
-import { memoized } from '../expression/logic';
-import type { Bar } from '../registers/histogram';
-import type { Selection } from '../selection';
-import type { Amount } from '../tally';
+import type { Amount, Bar } from '../groups/tally';
+import type { Selection } from '../selection/selector';
 import { type WeighedTree, weigh } from './weighing';
 
 export interface Frame extends Amount {

@@ -1,11 +1,11 @@
 import { ROOT } from '../../columns/prefixTree';
-import { baseName } from '../../io/source';
+import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import { quoted } from '../../values/clauses';
 import type { Analysis } from '../analysis';
-import type { Bar } from '../registers/histogram';
-import type { Selection } from '../selection';
-import { type Amount, Tally } from '../tally';
+import type { Bar } from '../groups/tally';
+import { type Amount, Tally } from '../groups/tally';
+import type { Selection } from '../selection/selector';
 import { totalsBy, weigh } from './weighing';
 
 export type FunctionGrouping = 'func' | 'dso' | 'tid' | 'code';

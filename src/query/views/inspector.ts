@@ -2,18 +2,19 @@ import { abiOf } from '../../arch';
 import { partitionPoint } from '../../columns/arrays';
 import { ABI_32 } from '../../format/dumpCursor';
 import { isKernelMode, MODE_NAMES } from '../../format/recordTypes';
-import { baseName } from '../../io/source';
+import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
 import type { RecordGroup } from '../../recording/recordStore';
 import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
-import { hex } from '../../values/format';
+import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
-import { type Cell, cellsOf, prepare } from '../evaluate';
-import { stackWordBytes } from '../recordFields';
+import { type Cell, cellsOf } from '../expression/cells';
+import { prepare } from '../expression/evaluate';
+import { stackWordBytes } from '../fields/recordFields';
+import { branchesOf, countersOf, recordOf, stackCopyOf } from '../fields/sampleParts';
 import { Pointers } from '../registers/pointers';
 import { type DumpDetail, dumpsOf } from './registerDumps';
-import { branchesOf, countersOf, stackCopyOf } from './sampleParts';
 import { rowOfKey } from './table';
 
 export interface FrameDetail {
@@ -50,10 +51,6 @@ function previousOf({ contexts, samples, times }: Recording, row: number): numbe
       return other;
   }
   return -1;
-}
-
-export async function recordOf({ parts }: Recording, row: number): Promise<RecordGroup> {
-  return (await parts.store.groups(Uint32Array.of(row)).next()).value;
 }
 
 async function framesOf(

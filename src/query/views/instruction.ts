@@ -1,13 +1,13 @@
 import { MODE } from '../../format/recordTypes';
-import { baseName } from '../../io/source';
+import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
-import { placeIn } from '../listings';
-import { jumpsTo, laneTypeOf, maskLanesOf, memoryAddressOf, operandsOf, ranBefore } from '../operands';
+import { placeIn } from '../code/listings';
+import { jumpsTo, laneTypeOf, maskLanesOf, memoryAddressOf, operandsOf, ranBefore } from '../code/operands';
+import { recordOf } from '../fields/sampleParts';
 import { Pointers } from '../registers/pointers';
-import { recordOf } from './inspector';
 import { dumpsOf, type RegisterDetail } from './registerDumps';
 import { rowOfKey } from './table';
 

@@ -1,7 +1,7 @@
 import type { Task } from '../../io/task';
 import type { Image } from '../../symbols/image';
 import type { Library } from '../../symbols/library';
-import { shellWord } from '../../values/format';
+import { shellWord } from '../../values/escape';
 import type { Analysis } from '../analysis';
 
 export interface LibraryStatus {

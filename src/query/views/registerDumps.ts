@@ -7,8 +7,8 @@ import type { SampleCursor } from '../../format/sampleCursor';
 import type { RegisterKind } from '../../recording/registers';
 import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
+import { registerValue } from '../fields/sampleParts';
 import { guessLaneType } from '../registers/laneTypes';
-import { registerValue } from './sampleParts';
 
 export interface RegisterDetail {
   readonly kind: RegisterKind;

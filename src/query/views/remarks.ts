@@ -3,7 +3,7 @@ import { DUMPS } from '../../format/attr';
 import type { Problem } from '../../format/problems';
 import { RECORD } from '../../format/recordTypes';
 import type { Recording } from '../../recording/recording';
-import { plural } from '../../values/format';
+import { plural } from '../../values/units';
 import type { Analysis } from '../analysis';
 
 /** What a user should know about a recording before reading any answer. */

@@ -7,7 +7,7 @@ import type { RegisterKind } from '../../recording/registers';
 import { hasStackCopies } from '../../recording/unwinder';
 import type { Analysis } from '../analysis';
 import { vocabulary, type Word } from '../expression/vocabulary';
-import type { EventChoice } from '../selection';
+import type { EventChoice } from '../selection/selector';
 import { describeEvent, type EventSummary } from './eventSummary';
 import { type Remarks, remarksOn } from './remarks';
 

@@ -1,12 +1,11 @@
-import { messageOf } from '../../io/errors';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
 import type { Analysis } from '../analysis';
-import { type Cell, cellsOf, prepare } from '../evaluate';
-import { compilerFor } from '../expression/compile';
-import type { Traits } from '../expression/node';
-import { ExpressionError, type Span } from '../expression/parse';
-import type { Selection, Sort } from '../selection';
+import { type Cell, cellsOf } from '../expression/cells';
+import { prepare } from '../expression/evaluate';
+import type { Selection, Sort } from '../selection/selector';
+import type { Checked } from './check';
+import { check } from './check';
 
 /** Names a sample by its record's position, which no sort or filter changes. A group's record has several rows. */
 export function sampleKey({ samples: { position } }: Recording, row: number): string {
@@ -68,33 +67,4 @@ export async function indexOfSample(
   task: Task,
 ): Promise<number> {
   return (await analysis.selector.ordered(selection, sort, task)).indexOf(rowOfKey(analysis.recording, key));
-}
-
-export interface Checked extends Partial<Pick<Traits, 'kind' | 'style' | 'lanes' | 'isWhole'>> {
-  readonly source: string;
-  readonly error?: { readonly message: string; readonly span: Span; readonly suggestion?: string };
-}
-
-/** Compiles expressions without running them. */
-export async function check(
-  analysis: Analysis,
-  { sources, asFilter }: { sources: readonly string[]; asFilter?: boolean },
-): Promise<Checked[]> {
-  const compiler = await compilerFor(analysis, sources);
-  return sources.map((source) => {
-    try {
-      const { kind, style, lanes, isWhole } = asFilter ? compiler.condition(source) : compiler.value(source);
-      return { source, kind, style, lanes, isWhole };
-    } catch (error) {
-      if (!(error instanceof ExpressionError)) throw error;
-      return {
-        source,
-        error: {
-          message: messageOf(error),
-          span: { from: error.span.from, to: error.span.to },
-          suggestion: error.suggestion,
-        },
-      };
-    }
-  });
 }

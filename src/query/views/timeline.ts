@@ -1,8 +1,7 @@
 import { heaviest } from '../../columns/ranking';
-import type { Measure } from '../../format/eventNames';
 import type { Task } from '../../io/task';
 import type { Analysis } from '../analysis';
-import type { Selection } from '../selection';
+import type { Selection } from '../selection/selector';
 
 export interface Strip {
   readonly label: string;
@@ -82,24 +81,4 @@ export async function timeline(
       lost[Math.floor(((elapsed - span[0]) * buckets) / (span[1] - span[0] + 1))] += loss.count;
   }
   return { whole, strips, stripsLeftOut, lost };
-}
-
-export interface SelectionSize {
-  readonly samples: number;
-  /** The event that the weighted views show, and the selected samples of other events, which they leave out. */
-  readonly event?: string;
-  readonly measure?: Measure;
-  readonly leftOut: number;
-}
-
-export async function selectionSize(
-  { selector }: Analysis,
-  { selection }: { selection: Selection },
-  task: Task,
-): Promise<SelectionSize> {
-  const [{ size }, { choice, leftOut }] = [
-    await selector.set(selection, task),
-    await selector.profile(selection, task),
-  ];
-  return { samples: size, event: choice?.label, measure: choice?.measure, leftOut };
 }

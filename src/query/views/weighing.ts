@@ -4,10 +4,10 @@ import { scratchFloats, scratchWords } from '../../columns/scratch';
 import type { Task } from '../../io/task';
 import { STACK_ENDS } from '../../symbols/unwind/stepper';
 import type { Analysis } from '../analysis';
-import type { CallTree } from '../callTree';
-import type { RowSet } from '../rowSet';
-import type { Selection } from '../selection';
-import { Tally } from '../tally';
+import type { CallTree } from '../code/callTree';
+import { Tally } from '../groups/tally';
+import type { RowSet } from '../selection/rowSet';
+import type { Selection } from '../selection/selector';
 
 /** A call tree with the amounts of some rows. */
 export interface WeighedTree {

@@ -1,8 +1,9 @@
+import { type Bytes, concatBytes, hasMagic } from '../../io/bytes';
 import { compressionOf, inflateRaw } from '../../io/decompress';
 import { InputError } from '../../io/errors';
 import { LIMITS } from '../../io/limits';
 import { Reader, Truncated } from '../../io/reader';
-import { type ByteSource, type Bytes, concatBytes, hasMagic, memorySource, readUpTo } from '../../io/source';
+import { type ByteSource, memorySource, readUpTo } from '../../io/source';
 
 export interface Section {
   readonly name: string;

@@ -1,7 +1,8 @@
 import { partitionPoint } from '../../columns/arrays';
+import { type Bytes, cString } from '../../io/bytes';
 import type { Reader } from '../../io/reader';
-import { type Bytes, cString, memorySource } from '../../io/source';
-import { joinWords, splitWords } from '../../values/format';
+import { memorySource } from '../../io/source';
+import { joinWords, splitWords } from '../../values/words';
 import { BINDING, SymbolList, SymbolTable } from '../symbolTable';
 import { ElfFile, expandSection, SECTION_FLAG, SECTION_TYPE, type Section } from './elfFile';
 

@@ -1,7 +1,7 @@
 import { partitionPoint } from '../../columns/arrays';
+import { hasMagic } from '../../io/bytes';
 import { InputError, unlessDamaged } from '../../io/errors';
 import { Reader } from '../../io/reader';
-import { hasMagic } from '../../io/source';
 import type { ElfFile } from '../elf/elfFile';
 import type { Image } from '../image';
 import { type CommonEntry, FrameInterpreter } from './frameProgram';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { ExportFormat } from '../../query/export';
-import { plural } from '../../values/format';
+import { plural } from '../../values/units';
 import { useColumnSources } from '../samples/useColumns';
 import { saveBlob } from '../state/files';
 import { call, reportFailure } from '../state/session';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { plural } from '../../values/format';
+import { plural } from '../../values/units';
 import { appHtml } from '../state/appHtml';
 import { saveBlob } from '../state/files';
 import { call, reportFailure } from '../state/session';

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import type { LibraryStatus } from '../../query/views/libraries';
-import { formatShare, plural, shellWord } from '../../values/format';
+import { shellWord } from '../../values/escape';
+import { formatShare, plural } from '../../values/units';
 import { addSymbols } from '../state/session';
 import { useStore, useSummary } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { Command } from '../widgets/Command';
 import { FilePicker } from '../widgets/FilePicker';
-import { Answered } from '../widgets/Layout';
 
 const LIBRARIES_SHOWN = 100;
 

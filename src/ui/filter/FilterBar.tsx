@@ -1,7 +1,7 @@
 import { Funnel, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Summary } from '../../query/views/summary';
-import { formatCount, formatDuration, plural } from '../../values/format';
+import { formatCount, formatDuration, plural } from '../../values/units';
 import { setView, useSelection, useStore, useSummary } from '../state/store';
 import type { Answer } from '../state/useAnswer';
 import { IconButton } from '../widgets/IconButton';

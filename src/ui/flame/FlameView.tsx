@@ -3,13 +3,14 @@ import { type KeyboardEvent, type MouseEvent, type ReactNode, useCallback, useRe
 import { createPortal } from 'react-dom';
 import type { Flame, Frame } from '../../query/views/flame';
 import { quoted } from '../../values/clauses';
-import { formatShare, plural } from '../../values/format';
+import { formatShare, plural } from '../../values/units';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { Segmented } from '../widgets/Choice';
-import { Answered } from '../widgets/Layout';
 import { SearchBox } from '../widgets/SearchBox';
-import { type Brush, placeIn, useCanvas, useSize } from '../widgets/useCanvas';
+import { type Brush, pointerShare, useCanvas } from '../widgets/useCanvas';
+import { useSize } from '../widgets/useSize';
 import { Narrow } from '../widgets/Values';
 import { drawFlame, FRAME_HEIGHT } from './drawFlame';
 import { Legend } from './Legend';
@@ -54,7 +55,7 @@ function Graph({
   const canvas = useCanvas(draw);
 
   const frameAt = (event: MouseEvent): Frame | undefined => {
-    const [x, y] = placeIn(event);
+    const [x, y] = pointerShare(event);
     const depth = Math.floor((y * height + scrolled) / FRAME_HEIGHT);
     return frames.find((frame) => frame.depth === depth && x >= frame.left && x < frame.left + frame.width);
   };

@@ -1,9 +1,10 @@
 import { Fragment, type ReactNode } from 'react';
 import type { AnnotatedInstruction } from '../../query/views/annotate';
-import { formatShare, plural } from '../../values/format';
+import { formatShare, plural } from '../../values/units';
 import { showDialog, useSelection } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
-import { Answered, Empty, Table } from '../widgets/Layout';
+import { Answered } from '../widgets/Answered';
+import { Empty, Table } from '../widgets/Layout';
 import { Narrow, ValueChips } from '../widgets/Values';
 
 function Lines({ instructions, whole }: { instructions: readonly AnnotatedInstruction[]; whole: number }): ReactNode {

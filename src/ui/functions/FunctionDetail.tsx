@@ -3,9 +3,10 @@ import { quoted } from '../../values/clauses';
 import { Arguments } from '../registers/Arguments';
 import { narrow, setView, useSelection, useSummary } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { BarList } from '../widgets/Bars';
 import { Segmented } from '../widgets/Choice';
-import { Answered, Card } from '../widgets/Layout';
+import { Card } from '../widgets/Layout';
 import { Annotation } from './Annotation';
 
 function Relatives({ func }: { func: string }): ReactNode {

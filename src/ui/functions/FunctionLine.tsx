@@ -2,7 +2,7 @@ import { Rows3 } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { FunctionRow } from '../../query/views/functions';
 import { quoted } from '../../values/clauses';
-import { formatCount } from '../../values/format';
+import { formatCount } from '../../values/units';
 import { narrow, setView } from '../state/store';
 import { IconButton } from '../widgets/IconButton';
 import { roving } from '../widgets/roving';

@@ -1,11 +1,13 @@
 import './functions.css';
 import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { formatCount, formatShare } from '../../values/format';
+import { formatCount, formatShare } from '../../values/units';
 import { setView, showDialog, useSelection, useSummary, useView } from '../state/store';
-import { useAnswer, useUnnamedShare } from '../state/useAnswer';
+import { useAnswer } from '../state/useAnswer';
+import { useUnnamedShare } from '../state/useUnnamedShare';
+import { Answered } from '../widgets/Answered';
 import { Segmented } from '../widgets/Choice';
-import { Answered, Empty, Split, Table } from '../widgets/Layout';
+import { Empty, Split, Table } from '../widgets/Layout';
 import { SearchBox } from '../widgets/SearchBox';
 import { FunctionDetail } from './FunctionDetail';
 import { FunctionLine } from './FunctionLine';

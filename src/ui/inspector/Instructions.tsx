@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { InstructionDetail, InstructionsAround, OperandDetail } from '../../query/views/instruction';
-import { hex } from '../../values/format';
-import { decimalOf, Hex } from '../widgets/Values';
+import { decimalOf } from '../../values/readings';
+import { hex } from '../../values/words';
+import { Hex } from '../widgets/Values';
 import { Lanes, likelyReading, MaskStrip } from './Lanes';
 import { accessWords, RegisterName } from './ScalarRegisters';
 import { Section } from './Section';

@@ -2,13 +2,21 @@ import { createContext, type ReactNode, use, useRef } from 'react';
 import type { InstructionDetail } from '../../query/views/instruction';
 import type { RegisterDetail } from '../../query/views/registerDumps';
 import { floatLiteral } from '../../values/clauses';
-import { bytesAsText, hex } from '../../values/format';
-import { FLOAT_FORMATS, LANE_TESTS, type LaneType, laneBits, readLanes } from '../../values/lanes';
+import {
+  FLOAT_FORMATS,
+  LANE_TESTS,
+  LANE_WORDS,
+  type LaneType,
+  laneBits,
+  readLanes,
+  shortLane,
+} from '../../values/lanes';
+import { bytesAsText } from '../../values/readings';
+import { hex } from '../../values/words';
 import { narrow } from '../state/store';
 import type { LaneReading } from '../state/view';
 import { roving } from '../widgets/roving';
 import { useIsNear } from '../widgets/useIsNear';
-import { LANE_WORDS, shortLane } from '../widgets/Values';
 
 /** In a narrow pane, lines are half as long. */
 export const IsNarrow = createContext(false);

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { SampleDetail } from '../../query/views/inspector';
-import { hex } from '../../values/format';
+import { hex } from '../../values/words';
 import { Facts } from '../widgets/Layout';
 import { Hex, Narrow } from '../widgets/Values';
 import { Section } from './Section';

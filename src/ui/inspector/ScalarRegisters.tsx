@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { OperandDetail } from '../../query/views/instruction';
 import type { DumpDetail, RegisterDetail } from '../../query/views/registerDumps';
-import { fieldValue, formatScalar, hex, type Reading } from '../../values/format';
+import { fieldValue, formatScalar, type Reading } from '../../values/readings';
+import { hex } from '../../values/words';
 import { narrow, setView, useSummary } from '../state/store';
 import { roving } from '../widgets/roving';
 import { Hex, Narrow } from '../widgets/Values';

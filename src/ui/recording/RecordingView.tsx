@@ -1,6 +1,6 @@
 import { Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatCount, plural } from '../../values/format';
+import { formatCount, plural } from '../../values/units';
 import { ArchitectureSelect } from '../shell/Banners';
 import { useSummary } from '../state/store';
 import { Card, Facts } from '../widgets/Layout';

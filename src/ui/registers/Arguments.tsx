@@ -1,13 +1,15 @@
 import { type ReactNode, use, useDeferredValue } from 'react';
-import type { Selection } from '../../query/selection';
+import type { Selection } from '../../query/selection/selector';
 import { joinClauses, quoted } from '../../values/clauses';
-import { formatCount, plural, shellWord } from '../../values/format';
-import { SelectionContext } from '../shell/ShareNote';
+import { shellWord } from '../../values/escape';
+import { formatCount, plural } from '../../values/units';
+import { SelectionContext } from '../shell/MeasureNote';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { Checkbox } from '../widgets/Choice';
 import { Command } from '../widgets/Command';
-import { Answered, Card } from '../widgets/Layout';
+import { Card } from '../widgets/Layout';
 import { TopValues } from './TopValues';
 
 const VALUES_SHOWN = 8;

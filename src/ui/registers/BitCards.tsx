@@ -1,9 +1,10 @@
 import { type ReactNode, useDeferredValue } from 'react';
-import { formatShare } from '../../values/format';
+import { formatShare } from '../../values/units';
 import { useSelection } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { BarList, ColumnChart } from '../widgets/Bars';
-import { Answered, Card } from '../widgets/Layout';
+import { Card } from '../widgets/Layout';
 
 /** `isBits` is for a register of flags, which is no address. */
 export function BitCards({ source, whole, isBits }: { source: string; whole: number; isBits?: boolean }): ReactNode {

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Utilisation } from '../../query/registers/maskProfile';
-import { formatCount, formatShare, plural } from '../../values/format';
+import { formatCount, formatShare, plural } from '../../values/units';
 import { narrow, setView, useSelection, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { ColumnChart } from '../widgets/Bars';
 import { Select } from '../widgets/Choice';
-import { Answered, Card, Table } from '../widgets/Layout';
+import { Card, Table } from '../widgets/Layout';
 import { roving } from '../widgets/roving';
 import { Meter } from '../widgets/Values';
 

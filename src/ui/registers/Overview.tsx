@@ -1,12 +1,13 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
 import type { RegisterOverview } from '../../query/registers/overview';
-import { formatCount, formatShare, plural } from '../../values/format';
+import { formatCount, formatShare, plural } from '../../values/units';
 import { ExpressionBox } from '../filter/ExpressionBox';
 import { narrow, setView, useSelection, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { BarList } from '../widgets/Bars';
 import { Select } from '../widgets/Choice';
-import { Answered, Card, Table } from '../widgets/Layout';
+import { Card, Table } from '../widgets/Layout';
 import { roving } from '../widgets/roving';
 import { Hex } from '../widgets/Values';
 import { Arguments } from './Arguments';

@@ -1,14 +1,15 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import type { Bar } from '../../query/registers/histogram';
+import type { Bar } from '../../query/groups/tally';
 import type { Distribution } from '../../query/registers/scalarProfile';
 import { withoutDump } from '../../values/clauses';
-import { formatCount, plural } from '../../values/format';
+import { formatCount, plural } from '../../values/units';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered, Failure } from '../widgets/Answered';
 import { ColumnChart } from '../widgets/Bars';
 import { Segmented } from '../widgets/Choice';
 import { type HeatCell, HeatMap } from '../widgets/HeatMap';
-import { Answered, Card, Empty, Failure, Table } from '../widgets/Layout';
+import { Card, Empty, Table } from '../widgets/Layout';
 import { Meter, Narrow, ValueChips } from '../widgets/Values';
 import { BitCards } from './BitCards';
 import { TopValues } from './TopValues';

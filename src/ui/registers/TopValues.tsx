@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import type { Bar } from '../../query/registers/histogram';
+import type { Bar } from '../../query/groups/tally';
 import type { TopValues as Answer } from '../../query/registers/scalarProfile';
+import { decimalOf } from '../../values/readings';
 import { BarList } from '../widgets/Bars';
-import { decimalOf } from '../widgets/Values';
 
 function inDecimal(text = ''): string | undefined {
   const decimal = decimalOf(text);

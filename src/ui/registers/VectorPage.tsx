@@ -1,14 +1,15 @@
 import { type ReactNode, useMemo } from 'react';
 import type { Occurrences, VectorProfile } from '../../query/registers/vectorProfile';
-import { formatCount, formatDuration, formatShare, plural } from '../../values/format';
-import { FLOAT_FORMATS, formatFloat, isLaneType, LANE_TYPES } from '../../values/lanes';
+import { FLOAT_FORMATS, formatFloat, isLaneType, LANE_TYPES, LANE_WORDS, shortLane } from '../../values/lanes';
+import { formatCount, formatDuration, formatShare, plural } from '../../values/units';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
+import { Answered } from '../widgets/Answered';
 import { BarList } from '../widgets/Bars';
 import { Checkbox, Select } from '../widgets/Choice';
 import { type HeatCell, HeatMap } from '../widgets/HeatMap';
-import { Answered, Card, Table } from '../widgets/Layout';
-import { LANE_WORDS, Narrow, shortLane } from '../widgets/Values';
+import { Card, Table } from '../widgets/Layout';
+import { Narrow } from '../widgets/Values';
 
 const short = (value: number): string => (Number.isFinite(value) ? shortLane(formatFloat(value)) : '–');
 

@@ -8,11 +8,12 @@ import {
   useMemo,
   useState,
 } from 'react';
-import type { Checked, Page } from '../../query/views/table';
-import { spreadsheetText } from '../../values/format';
+import type { Checked } from '../../query/views/check';
+import type { Page } from '../../query/views/table';
+import { spreadsheetText } from '../../values/escape';
 import { narrow, setView, useView } from '../state/store';
 import { copyText } from '../widgets/Command';
-import { useSize } from '../widgets/useCanvas';
+import { useSize } from '../widgets/useSize';
 import { ACTIVE_CELL_ID, SampleRow, type Slot } from './SampleRow';
 import { type ColumnHeader, type Row, roomIn, useColumnHeaders } from './useColumns';
 import type { Cursor } from './useCursor';

@@ -9,7 +9,8 @@ import {
   useTable,
 } from '@tanstack/react-table';
 import { useMemo, useRef } from 'react';
-import type { Checked, Page } from '../../query/views/table';
+import type { Checked } from '../../query/views/check';
+import type { Page } from '../../query/views/table';
 import type { RegisterKind } from '../../recording/registers';
 import { withoutStrings } from '../../values/clauses';
 import { isLaneType } from '../../values/lanes';

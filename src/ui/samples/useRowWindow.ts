@@ -1,5 +1,5 @@
 import { type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
-import { useSize } from '../widgets/useCanvas';
+import { useSize } from '../widgets/useSize';
 
 export const ROW_HEIGHT = 24;
 const HEADER_HEIGHT = 28;

@@ -1,12 +1,13 @@
 import { CircleHelp, Download, Link2, Tags, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatBytes, formatCount, formatDuration, plural } from '../../values/format';
+import { formatBytes, formatCount, formatDuration, plural } from '../../values/units';
 import { cancelQuestions, goHome } from '../state/session';
 import { setView, showDialog, useStore, useSummary, useView } from '../state/store';
 import { Select } from '../widgets/Choice';
 import { IconButton } from '../widgets/IconButton';
-import { Logo, ThemeButton } from '../widgets/Logo';
+import { Logo } from '../widgets/Logo';
 import { ProgressLine } from '../widgets/ProgressLine';
+import { ThemeButton } from '../widgets/ThemeButton';
 
 function Activity(): ReactNode {
   const [loading, busy] = [useStore((state) => state.loading), useStore((state) => state.busy)];

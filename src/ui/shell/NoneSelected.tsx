@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { formatShare } from '../../values/format';
+import { formatShare } from '../../values/units';
 import { setView, showDialog, useView } from '../state/store';
-import { useUnnamedShare } from '../state/useAnswer';
+import { useUnnamedShare } from '../state/useUnnamedShare';
 import { Empty } from '../widgets/Layout';
 
 const NEEDS_NAMES = /\b(sym|func|code|offset|stack|caller|under|above)\b/;

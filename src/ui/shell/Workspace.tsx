@@ -20,8 +20,8 @@ import { Notices } from '../widgets/Notices';
 import { roving } from '../widgets/roving';
 import { Banners } from './Banners';
 import { Header } from './Header';
+import { MeasureNote, SelectionContext } from './MeasureNote';
 import { NoneSelected } from './NoneSelected';
-import { SelectionContext, ShareNote } from './ShareNote';
 import { useShortcuts } from './shortcuts';
 
 /** React skips an element that it has seen, so these are drawn only when their own state changes. */
@@ -110,7 +110,7 @@ export function Workspace(): ReactNode {
               </button>
             ))}
           </div>
-          {tab !== 'samples' && tab !== 'recording' && <ShareNote size={size.value} />}
+          {tab !== 'samples' && tab !== 'recording' && <MeasureNote size={size.value} />}
           {tab === 'samples' && !whyEmpty && (
             <button type="button" className="button quiet" onClick={() => showDialog('columns')}>
               <Columns3 size={15} /> Columns

@@ -6,9 +6,10 @@ import { useStore } from '../state/store';
 import { encodeLink } from '../state/view';
 import { Command } from '../widgets/Command';
 import { FilePicker } from '../widgets/FilePicker';
-import { Logo, ThemeButton } from '../widgets/Logo';
+import { Logo } from '../widgets/Logo';
 import { Notices } from '../widgets/Notices';
 import { ProgressLine } from '../widgets/ProgressLine';
+import { ThemeButton } from '../widgets/ThemeButton';
 import { DEMOS } from './demos';
 import './start.css';
 

@@ -1,7 +1,7 @@
 import type { Remote } from 'comlink';
-import type { SymbolReport } from '../../query/open';
+import type { SymbolReport } from '../../query/opening/open';
 import type { Summary } from '../../query/views/summary';
-import { plural } from '../../values/format';
+import { plural } from '../../values/units';
 import type { Engine, Loaded, OpenRequest, PickedFile } from '../../worker/engine';
 import { type Call, Connection } from './connection';
 import { pickFiles } from './picker';

@@ -1,7 +1,7 @@
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import type { Progress } from '../../io/task';
-import type { Selection } from '../../query/selection';
+import type { Selection } from '../../query/selection/selector';
 import type { Summary } from '../../query/views/summary';
 import { joinClauses } from '../../values/clauses';
 import { SAVED_VIEW } from './appHtml';

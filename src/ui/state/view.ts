@@ -1,6 +1,6 @@
-import type { Sort } from '../../query/selection';
-import { READINGS } from '../../values/format';
+import type { Sort } from '../../query/selection/selector';
 import { LANE_TYPES } from '../../values/lanes';
+import { READINGS } from '../../values/readings';
 
 export const TABS = ['samples', 'registers', 'functions', 'flame', 'recording'] as const;
 export const LANE_READINGS = [...LANE_TYPES, 'hex', 'text'] as const;

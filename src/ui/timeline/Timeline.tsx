@@ -2,11 +2,11 @@ import './timeline.css';
 import { ticks } from 'd3-array';
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useCallback, useState } from 'react';
 import type { Strip } from '../../query/views/timeline';
-import { formatDuration, plural } from '../../values/format';
+import { formatDuration, plural } from '../../values/units';
 import { setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Select } from '../widgets/Choice';
-import { type Brush, placeIn, useCanvas } from '../widgets/useCanvas';
+import { type Brush, pointerShare, useCanvas } from '../widgets/useCanvas';
 import { Narrow } from '../widgets/Values';
 
 type Span = readonly [number, number];
@@ -74,7 +74,7 @@ function Plot({ strip, tallest, span, lost, range, onDrag }: PlotProps): ReactNo
     Math.max(0, Math.min(100, (100 * (time - span[0])) / (span[1] - span[0] || 1)));
   const drag = (event: PointerEvent, isDone: boolean): void => {
     if (anchor === undefined) return;
-    const [x] = placeIn(event);
+    const [x] = pointerShare(event);
     onDrag(
       Math.abs(x - anchor) < 0.002 ? undefined : [timeAt(Math.min(anchor, x)), timeAt(Math.max(anchor, x))],
       isDone,
@@ -86,7 +86,7 @@ function Plot({ strip, tallest, span, lost, range, onDrag }: PlotProps): ReactNo
       className="plot"
       onPointerDown={(event) => {
         event.currentTarget.setPointerCapture(event.pointerId);
-        setAnchor(placeIn(event)[0]);
+        setAnchor(pointerShare(event)[0]);
       }}
       onPointerMove={(event) => drag(event, false)}
       onPointerUp={(event) => drag(event, true)}

@@ -1,7 +1,7 @@
 import { nice } from 'd3-array';
 import { type ReactNode, useState } from 'react';
-import type { Bar } from '../../query/registers/histogram';
-import { formatCount, formatShare, plural } from '../../values/format';
+import type { Bar } from '../../query/groups/tally';
+import { formatCount, formatShare, plural } from '../../values/units';
 import { narrow } from '../state/store';
 import { roving } from './roving';
 import { Hex, Meter } from './Values';

@@ -1,6 +1,6 @@
 import { type ReactNode, useCallback, useState } from 'react';
-import { formatDuration } from '../../values/format';
-import { type Brush, placeIn, useCanvas } from './useCanvas';
+import { formatDuration } from '../../values/units';
+import { type Brush, pointerShare, useCanvas } from './useCanvas';
 
 export interface HeatCell {
   /** From 0 to 1. */
@@ -63,9 +63,9 @@ export function HeatMap({ label, span, columns, rowLabels, cellAt, describe, onP
   const rows = rowLabels.length;
   const [pointed, setPointed] = useState<[number, number]>();
   const draw = useCallback((brush: Brush) => drawCells(brush, columns, rows, cellAt), [cellAt, columns, rows]);
-  const cellOf = (event: Parameters<typeof placeIn>[0]): [number, number] => [
-    Math.floor(placeIn(event)[0] * columns),
-    Math.floor(placeIn(event)[1] * rows),
+  const cellOf = (event: Parameters<typeof pointerShare>[0]): [number, number] => [
+    Math.floor(pointerShare(event)[0] * columns),
+    Math.floor(pointerShare(event)[1] * rows),
   ];
   const every = Math.ceil(rows / LABELS_SHOWN);
   return (

@@ -1,7 +1,4 @@
-import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { toggleTheme, useIsDark } from '../state/theme';
-import { IconButton } from './IconButton';
 
 export function Logo({ size }: { size: number }): ReactNode {
   return (
@@ -19,9 +16,4 @@ export function Logo({ size }: { size: number }): ReactNode {
       <path d="M23 23l6.5 6.5M9 18v-3M14 18V9M19 18v-6" />
     </svg>
   );
-}
-
-export function ThemeButton(): ReactNode {
-  const isDark = useIsDark();
-  return <IconButton label={isDark ? 'Light theme' : 'Dark theme'} icon={isDark ? Sun : Moon} onClick={toggleTheme} />;
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import type { Cell } from '../../query/evaluate';
-import type { Amount } from '../../query/tally';
-import { formatShare } from '../../values/format';
-import type { LaneClass } from '../../values/lanes';
+import type { Cell } from '../../query/expression/cells';
+import type { Amount } from '../../query/groups/tally';
+import { shortLane } from '../../values/lanes';
+import { formatShare } from '../../values/units';
 import { narrow } from '../state/store';
 
 /** A number with its leading zeros dimmed. Other text passes through. */
@@ -18,22 +18,6 @@ export function Hex({ text }: { text: string }): ReactNode {
       {padded.slice(zeros)}
     </>
   );
-}
-
-export const LANE_WORDS: Partial<Record<LaneClass, string>> = {
-  nan: 'NaN',
-  infinite: 'infinite',
-  subnormal: 'subnormal',
-};
-
-/** A float cut to about `room` characters. It keeps a decimal place or an exponent, so as not to look exact. */
-export function shortLane(text: string, room = 6): string {
-  if (text.length <= room || !/[.e]/.test(text) || text.startsWith('0x')) return text;
-  const value = Number(text);
-  const size = Math.abs(value);
-  return size >= 0.01 && size < 10 ** (room - 1)
-    ? value.toFixed(Math.max(1, room - 1 - text.indexOf('.'))).replace(/(\.\d+?)0+$/, '$1')
-    : value.toExponential(room - (size < 1e-9 ? 6 : 5)).replace('+', '');
 }
 
 export function CellValue({ cell }: { cell: Cell }): ReactNode {
@@ -62,13 +46,6 @@ export function Narrow({
       {children}
     </button>
   );
-}
-
-/** A value's decimal form, where that is how people think of it. */
-export function decimalOf(text: string | undefined): string | undefined {
-  if (!text || !/^0x[\da-f]{1,16}$/.test(text)) return undefined;
-  const value = BigInt.asIntN(64, BigInt(text));
-  return value > -(2n ** 31n) && value < 2n ** 32n ? String(value) : undefined;
 }
 
 export function ValueChips({ values, whole }: { values: readonly (Amount & Cell)[]; whole: number }): ReactNode {

@@ -1,28 +1,7 @@
-import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
+import { type RefObject, useLayoutEffect, useRef } from 'react';
 import { useIsDark } from '../state/theme';
-
-export interface Size {
-  readonly width: number;
-  readonly height: number;
-}
-
-export function useSize(ref: RefObject<HTMLElement | null>): Size {
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const element = ref.current as HTMLElement;
-    const measure = (): void =>
-      setSize((old) =>
-        old.width === element.clientWidth && old.height === element.clientHeight
-          ? old
-          : { width: element.clientWidth, height: element.clientHeight },
-      );
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    measure();
-    return () => observer.disconnect();
-  }, [ref]);
-  return size;
-}
+import type { Size } from './useSize';
+import { useSize } from './useSize';
 
 export interface Brush extends Size {
   readonly context: CanvasRenderingContext2D;
@@ -59,7 +38,7 @@ export function useCanvas(draw: (brush: Brush) => void): RefObject<HTMLCanvasEle
 }
 
 /** Where a pointer is within an element, as shares of its width and height. */
-export function placeIn({
+export function pointerShare({
   currentTarget,
   clientX,
   clientY,
