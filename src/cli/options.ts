@@ -29,7 +29,7 @@ Options of every command:
 Examples:
   perflens perf.data
   perflens top perf.data --by sym
-  perflens top perf.data --by DX --filter 'sym ~ "memcpy"'
+  perflens top perf.data --by DX --filter 'sym ~ "memcpy|memmove"'
   perflens export perf.data --format csv --columns time,sym,AX,YMM0.f32
   perflens export perf.data --filter 'any(isnan(YMM0.f32))' | head -1
   perf record -I -o - ./app | perflens top - --by comm,sym

@@ -46,7 +46,9 @@ function parseField(line: string): TraceField[] {
   if (!(offset >= 0 && size >= 0)) return [];
   const indirect = type.includes('__data_loc') ? 'record' : type.includes('__rel_loc') ? 'field' : undefined;
   const isArray = indirect !== undefined || length !== undefined || ![1, 2, 4, 8].includes(size);
-  const isText = /\bchar\b/.test(type) && !/unsigned|\*/.test(type);
+  // Old kernels declare some arrays of numbers as a char[32] of another size.
+  const isMisdeclared = /^[1-9]\d*$/.test(length ?? '') && Number(length) !== size;
+  const isText = /\bchar\b/.test(type) && !/unsigned|\*/.test(type) && !isMisdeclared;
   const kind = isArray
     ? isText
       ? 'text'

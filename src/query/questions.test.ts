@@ -3,7 +3,7 @@ import { parquetReadObjects } from 'hyparquet';
 import { describe, expect, test } from 'vitest';
 import { SEED, u64 } from '../../e2e/support/arbitraries';
 import { ALL, binariesOf, exported, fixtureText, inMemory, open, rowsOf, task } from '../../e2e/support/engine';
-import { MARKER, PerfWriter } from '../../e2e/support/perfWriter';
+import { MARKER, PerfWriter, vectorOf } from '../../e2e/support/perfWriter';
 import { QUESTIONS } from './questions';
 
 const askOf =
@@ -204,4 +204,26 @@ describe('export', () => {
   test('folded stacks are weighted by period', async () => {
     expect(String(await exported(analysis, { format: 'folded' }))).toBe('a:b+0x200;a:b+0x0 3\n');
   });
+});
+
+test('samples without a vector are counted apart from those that hold another type', async () => {
+  const writer = new PerfWriter({
+    events: [{ fields: ['ip', 'time', 'intr'], intrMask: 1n, vectorQwords: 2, vectors: 1n }],
+  });
+  const holding = (ip: number, lanes) => writer.sample({ ip, intr: { values: [0], vectors: [vectorOf(lanes)] } });
+  const [floats, integers] = [holding(16, Float32Array.of(1.5, 2.5, 3.5, 4.5)), holding(32, Int32Array.of(1, 2, 3, 4))];
+  const file = writer.file([floats, floats, floats, integers, writer.sample({ ip: 16 }), writer.sample({ ip: 48 })]);
+  const profile = await askOf(await open(file))('vectorProfile', { source: 'XMM0', readsAll: false });
+  expect(profile).toMatchObject({ type: 'f32', counted: 3, otherType: 1, absent: 2 });
+});
+
+test('a search finds a function by another name of its address', async () => {
+  const writer = new PerfWriter({ events: [{ fields: ['ip', 'tid', 'time'] }] });
+  const file = writer.file([
+    writer.mmap({ start: 0x7000, length: 0x1000, path: '//anon' }),
+    writer.sample({ time: 1, ip: 0x7010 }),
+  ]);
+  const ask = askOf(await open(file, { symbols: [inMemory('perf-1.map', '7000 20 memcpy\n7000 20 memmove\n')] }));
+  const { rows } = await ask('functionList', { by: 'func', search: 'cpy', limit: 9 });
+  expect(rows).toMatchObject([{ label: 'memmove', alias: 'memcpy' }]);
 });

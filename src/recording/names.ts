@@ -40,6 +40,9 @@ export class Names {
   private readonly symbolNames = new Map<Image, Map<number, string>>();
   private demangle?: Demangler;
   private named = 0;
+  private readonly otherNames = new Map<number, string[]>();
+  /** The locations before this are in `otherNames`. */
+  private searched = 0;
 
   constructor(
     private readonly locations: Locations,
@@ -84,6 +87,18 @@ export class Names {
     const index = table?.find(symbol?.address ?? 0n) ?? -1;
     const rival = index < 0 ? undefined : table?.nameAt(index);
     return rival?.startsWith('$') ? rival : symbol?.name;
+  }
+
+  /** By function, the names at its symbol's address: glibc's `memcpy` is one of its `memmove`s. */
+  aliases(): Map<number, string[]> {
+    const { locations, functionOf } = this;
+    for (; this.searched < this.named; this.searched++) {
+      const [func, mapping] = [functionOf[this.searched], locations.mapping(this.searched)];
+      if (!mapping || this.otherNames.has(func)) continue;
+      const symbol = this.symbolAt(mapping, locations.address(this.searched));
+      this.otherNames.set(func, symbol?.image.table.namesAt(symbol.index).filter((name) => !isMangled(name)) ?? []);
+    }
+    return this.otherNames;
   }
 
   async bind(library: Library): Promise<Binding> {

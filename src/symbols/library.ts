@@ -60,3 +60,7 @@ export function kernelExtent(kernel: Library, mappings: readonly Mapping[]): big
 export function buildIdKey(buildId: string): string {
   return buildId.slice(0, 40).padEnd(40, '0');
 }
+
+export function isInKernel({ kind }: Library): boolean {
+  return kind === 'kernel' || kind === 'module' || kind === 'generated';
+}

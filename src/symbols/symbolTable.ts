@@ -97,6 +97,14 @@ export class SymbolTable {
     return this.nameOf(this.order[index]);
   }
 
+  /** The names of all symbols at the same address. */
+  namesAt(index: number): string[] {
+    let end = index + 1;
+    while (this.gapAfter(end - 1) === 0) end++;
+    const { first } = this.aliasesBefore(end);
+    return Array.from({ length: end - first }, (_, i) => this.nameAt(first + i));
+  }
+
   at(index: number): NamedRange {
     return { address: this.startAt(index), size: this.sizeAt(index), name: this.nameAt(index) };
   }

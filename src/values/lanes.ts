@@ -50,9 +50,12 @@ export function roundToFormat(value: number, { fractionBits, smallestNormal }: F
   return step * (Math.abs(steps % 1) === 0.5 ? 2 * Math.round(steps / 2) : Math.round(steps));
 }
 
-export type LaneClass = 'zero' | 'nan' | 'infinite' | 'subnormal' | 'normal';
+/** The classes of a float that are worth a warning. */
+export const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
+export type Anomaly = (typeof ANOMALIES)[number];
+export type LaneClass = Anomaly | 'zero' | 'normal';
 
-/** The expression language's test for each class that is worth a warning. */
+/** The expression language's test for each. */
 export const LANE_TESTS = { nan: 'isnan', infinite: 'isinf', subnormal: 'issubnormal' } as const;
 
 export function classOfFloat(value: number, { smallestNormal }: FloatFormat): LaneClass {
@@ -98,9 +101,9 @@ export const LANE_WORDS: Partial<Record<LaneClass, string>> = {
   subnormal: 'subnormal',
 };
 
-/** A float cut to about `room` characters. It keeps a decimal place or an exponent, so as not to look exact. */
-export function shortLane(text: string, room = 6): string {
-  if (text.length <= room || !/[.e]/.test(text) || text.startsWith('0x')) return text;
+/** A lane's text, cut to about `room` characters if it is a float. That keeps a decimal place or an exponent, so as not to look exact. */
+export function shortLane(text: string, isFloat: boolean, room = 6): string {
+  if (text.length <= room || !isFloat) return text;
   const value = Number(text);
   const size = Math.abs(value);
   return size >= 0.01 && size < 10 ** (room - 1)

@@ -19,6 +19,7 @@ export interface Cell {
   text?: string;
   /** The filter that selects this value. */
   clause?: string;
+  hasFloats?: boolean;
   lanes?: { text: string; kind: LaneClass }[];
 }
 
@@ -58,7 +59,8 @@ export function cellsOfBatch(node: Node, source: string, batch: Batch, asHex = f
     });
   }
   for (const cell of cells) {
-    if (cell.lanes) cell.text = cell.lanes.map(({ text }) => text).join(' ');
+    if (cell.lanes)
+      Object.assign(cell, { text: cell.lanes.map(({ text }) => text).join(' '), hasFloats: node.kind === 'float' });
     else if (node.isWhole && cell.text) cell.text = `0x${cell.text.replace(/^0+(?=.)/, '')}`;
   }
   return cells;

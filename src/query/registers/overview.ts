@@ -3,6 +3,7 @@ import { evenlySpaced } from '../../columns/arrays';
 import { BUDGETS } from '../../io/limits';
 import type { Task } from '../../io/task';
 import type { Register, RegisterKind } from '../../recording/registers';
+import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { evaluateColumns, type ValueColumn } from '../expression/evaluate';
 import { Excerpt } from '../selection/excerpt';
@@ -22,6 +23,8 @@ export interface RegisterSummary {
   /** Samples with such a lane, among those in which the register holds floats. */
   readonly nan?: number;
   readonly subnormal?: number;
+  /** The type that has those lanes, where the register mostly holds another. */
+  readonly markedType?: LaneType;
 }
 
 export interface RegisterOverview extends RegisterSummary {

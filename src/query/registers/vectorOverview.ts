@@ -1,6 +1,7 @@
 import { heaviest } from '../../columns/ranking';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
+import type { LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import type { WideColumn } from '../fields/fieldColumns';
 import { specialTest } from '../fields/floatBits';
@@ -78,7 +79,12 @@ export class VectorCounts {
     const held = Float64Array.from(INFERRED_TYPES, (_, type) => samplesWith((fact) => fact >> TYPE_SHIFT === type));
     const named = heaviest(held, 4).flatMap((type) => (type ? [INFERRED_TYPES[type].replace('u8', 'text')] : []));
     const reaching = (width: number): number => this.widths.subarray(width, qwords + 1).reduce((a, b) => a + b);
+    const hasMarks = (type: number): boolean =>
+      samplesWith((fact) => fact >> TYPE_SHIFT === type && fact & (NAN | SUBNORMAL)) > 0;
+    const types = heaviest(held, held.length).filter((type) => type > 0);
+    const marked = types.find(hasMarks);
     return {
+      markedType: marked && marked !== types[0] ? (INFERRED_TYPES[marked] as LaneType) : undefined,
       present: reaching(0),
       nan: samplesWith((fact) => fact & NAN),
       subnormal: samplesWith((fact) => fact & SUBNORMAL),

@@ -3,10 +3,11 @@ import { BATCH_ROWS, scratchBytes, scratchFloats } from '../../columns/scratch';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
 import { quoted, withoutDump } from '../../values/clauses';
-import { FLOAT_FORMATS, LANE_TESTS, type LaneType } from '../../values/lanes';
+import type { Anomaly } from '../../values/lanes';
+import { ANOMALIES, FLOAT_FORMATS, LANE_TESTS, type LaneType } from '../../values/lanes';
 import type { Analysis } from '../analysis';
 import { ranBefore } from '../code/operands';
-import { prepare } from '../expression/evaluate';
+import { evaluateColumn, prepare } from '../expression/evaluate';
 import { asFloat } from '../expression/node';
 import type { Bar } from '../groups/tally';
 import { Tally } from '../groups/tally';
@@ -15,12 +16,10 @@ import { sampleKey } from '../views/table';
 import { INFERRED_TYPES } from './laneTypes';
 import { TIME_BUCKETS } from './scalarProfile';
 
-const ANOMALIES = ['nan', 'infinite', 'subnormal'] as const;
 const PLACES_SHOWN = 6;
 const SCRATCH = { reals: scratchFloats(), present: scratchBytes() };
 /** For each row of a batch, a bit for each of `ANOMALIES`. */
 const FLAGS = scratchBytes();
-export type Anomaly = (typeof ANOMALIES)[number];
 
 export interface LaneStatistics extends Record<Anomaly | 'zero' | 'present', number> {
   min: number;
@@ -76,13 +75,15 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
   const leaves = await analysis.leaves(task);
   const typeAt = (await analysis.laneTypes(task)).of(register);
   const votes = new Float64Array(INFERRED_TYPES.length);
-  for (const row of profile.rows) votes[typeAt[leaves[row]]]++;
+  const { low: isPresent } = await evaluateColumn(analysis, profile.rows, `has(${source}.u64[0])`, task);
+  const present = isPresent.includes(0) ? profile.rows.filter((_, i) => isPresent[i] === 1) : profile.rows;
+  for (const row of present) votes[typeAt[leaves[row]]]++;
   const held = heaviest(votes, votes.length).flatMap((index) =>
     index ? [{ type: INFERRED_TYPES[index] as LaneType, samples: votes[index] }] : [],
   );
   const type = question.type ?? held[0]?.type ?? 'u64';
   const isGuarded = !question.readsAll && held.length > 1 && held.some((each) => each.type === type);
-  const rows = isGuarded ? profile.rows.filter((row) => INFERRED_TYPES[typeAt[leaves[row]]] === type) : profile.rows;
+  const rows = isGuarded ? present.filter((row) => INFERRED_TYPES[typeAt[leaves[row]]] === type) : present;
   const guarded = (clause: string): string =>
     isGuarded ? `${clause} and lanetype(${source}) == ${quoted(type)}` : clause;
 
@@ -159,8 +160,8 @@ export async function vectorProfile(analysis: Analysis, question: Question, task
     type,
     held,
     counted,
-    otherType: profile.rows.length - rows.length,
-    absent: rows.length - counted,
+    otherType: present.length - rows.length,
+    absent: profile.rows.length - present.length,
     lanes,
     heat: { means: cells.weights.map((sum, cell) => sum / cells.samples[cell]), anomalies, span },
     widths: widthBars(usedQwords, source, guarded),

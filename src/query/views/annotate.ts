@@ -3,6 +3,7 @@ import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import { addressInImage } from '../../symbols/image';
 import type { Mapping } from '../../symbols/library';
+import { isInKernel } from '../../symbols/library';
 import { quoted } from '../../values/clauses';
 import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
@@ -130,9 +131,11 @@ async function annotateBody(
     amount.samples += tally.samples[location];
     amount.weight += tally.weights[location];
   }
+  // The user dump is not the state of a kernel instruction.
+  const isKernel = isInKernel((locations.mapping(members[0]) as Mapping).library);
   const inputs = instructions.map((instruction) =>
     (byAddress.has(instruction.address) ? operandsOf(instruction, set, catalog) : [])
-      .filter(({ isRead }) => isRead)
+      .filter(({ isRead, register }) => isRead && (!isKernel || register.dumps.has('intr')))
       .map(({ register, written }) => ({
         name: written,
         source:

@@ -1,7 +1,7 @@
 import { memoized } from '../../columns/memoized';
 import { ROOT } from '../../columns/prefixTree';
 import type { Task } from '../../io/task';
-import type { LibraryKind } from '../../symbols/library';
+import { isInKernel } from '../../symbols/library';
 import { STACK_ENDS } from '../../symbols/unwind/stepper';
 import { quoted } from '../../values/clauses';
 import type { Analysis } from '../analysis';
@@ -35,7 +35,6 @@ export interface Flame {
 /** Narrower frames would be under a pixel on any screen. */
 const NARROWEST = 1 / 3000;
 const MAX_FRAMES = 60_000;
-const KERNEL_KINDS: readonly LibraryKind[] = ['kernel', 'module', 'generated'];
 
 interface Question {
   readonly selection: Selection;
@@ -106,9 +105,7 @@ export async function flame(
       width: 1,
     },
   ];
-  const kernelPaths = new Set(
-    analysis.recording.sideband.libraries.flatMap(({ kind, path }) => (KERNEL_KINDS.includes(kind) ? [path] : [])),
-  );
+  const kernelPaths = new Set(analysis.recording.sideband.libraries.filter(isInKernel).map(({ path }) => path));
   const branches: (Branch | undefined)[] = [undefined];
   const add = (branch: Branch, parent: number, left: number, width: number): void => {
     const [node] = branch.nodes;

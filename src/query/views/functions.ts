@@ -14,6 +14,8 @@ export interface FunctionRow {
   readonly label: string;
   /** The library of a function, the path of a library, or the id of a thread. */
   readonly detail: string;
+  /** Another name of the function, by which the search found it. */
+  readonly alias?: string;
   readonly self: Amount;
   readonly total?: Amount;
   readonly clause: string;
@@ -63,6 +65,11 @@ export async function functionList(
   const { self, total } = isFunction
     ? totalsBy(weighed, names.functionCount, (node) => tree.func(node))
     : totalsBy(weighed, names.paths.strings.length, (node) => names.pathId(tree.func(node)));
+  const namesakes = new Uint32Array(names.labels.strings.length);
+  for (let func = 0; func < names.functionCount; func++) namesakes[names.labelId(func)]++;
+  const aliases = isFunction && search ? names.aliases() : undefined;
+  const aliasOf = (func: number): string | undefined =>
+    matches(names.label(func)) ? undefined : aliases?.get(func)?.find(matches);
   const rowOf = (key: number): FunctionRow => {
     const path = isFunction ? names.path(key) : names.paths.strings[key];
     const amounts = { self: self.at(key), total: total.at(key) };
@@ -70,8 +77,9 @@ export async function functionList(
       return {
         label: names.label(key),
         detail: baseName(path),
+        alias: aliasOf(key),
         ...amounts,
-        clause: `func == ${quoted(names.label(key))}`,
+        clause: `func == ${quoted(names.label(key))}${namesakes[names.labelId(key)] > 1 && path ? ` and dso == ${quoted(path)}` : ''}`,
       };
     return {
       label: baseName(path) || '[unknown]',
@@ -86,6 +94,7 @@ export async function functionList(
       (key) =>
         total.samples[key] > 0 &&
         (!search ||
+          aliasOf(key) ||
           matches(isFunction ? `${names.label(key)} ${baseName(names.path(key))}` : names.paths.strings[key])),
     )
     .sort((a, b) => first.weights[b] - first.weights[a] || second.weights[b] - second.weights[a]);

@@ -5,7 +5,8 @@ import { shellWord } from '../../values/escape';
 import type { Analysis } from '../analysis';
 
 export interface LibraryStatus {
-  readonly path: string;
+  /** Left out for the samples that lie in no mapping of code. */
+  readonly path?: string;
   readonly buildId?: string;
   readonly samples: number;
   readonly unnamed: number;
@@ -36,15 +37,17 @@ export async function libraries(analysis: Analysis, _: object, task: Task): Prom
   const counts = new Float64Array(locations.count);
   for (let row = 0; row < leaves.length; row++) counts[leaves[row]]++;
   const totals = new Map<Library, { samples: number; unnamed: number }>();
+  let unmapped = 0;
   counts.forEach((count, location) => {
     const library = locations.mapping(location)?.library;
+    if (!library || library.kind === 'memory') unmapped += count;
     if (!library || library.kind === 'generated' || library.kind === 'memory') return;
     const total = totals.getOrInsertComputed(library, () => ({ samples: 0, unnamed: 0 }));
     total.samples += count;
     if (names.offsetOf[location] < 0) total.unnamed += count;
   });
-  return [...totals]
-    .map(([library, total]) => {
+  const statuses = [...totals]
+    .map(([library, total]): LibraryStatus => {
       const { image, ...binding } = names.bindings.get(library) ?? {};
       return {
         path: library.path,
@@ -55,4 +58,6 @@ export async function libraries(analysis: Analysis, _: object, task: Task): Prom
       };
     })
     .sort((a, b) => b.unnamed - a.unnamed || b.samples - a.samples);
+  const hasIps = recording.events.some(({ attr }) => attr.fields.has('IP'));
+  return unmapped > 0 && hasIps ? [...statuses, { samples: unmapped, unnamed: unmapped }] : statuses;
 }

@@ -68,9 +68,9 @@ function defaultColumns({ recording, catalog, selector, fields }: Analysis): str
     has('TID') && 'tid',
     has('CPU') && 'cpu',
     has('IP') && 'code',
-    ...(catalog.all.length === 0 ? [has('IP') && 'dso', 'period'] : []),
     // With stack copies perf asks for `addr` and `data_src` by itself, and they are mostly empty.
     ...(hasStackCopies(recording) ? [...registers, ...others] : [...others, ...registers]),
+    ...(catalog.all.length === 0 ? [has('IP') && 'dso', 'period'] : []),
   ];
   return columns.filter((column) => column !== false);
 }

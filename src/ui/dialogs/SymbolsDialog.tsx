@@ -10,6 +10,7 @@ import { Command } from '../widgets/Command';
 import { FilePicker } from '../widgets/FilePicker';
 
 const LIBRARIES_SHOWN = 100;
+const NO_LIBRARY = '[unknown]';
 
 function Library({
   library: { path, samples, unnamed, origin, isByName, refusal, command },
@@ -19,10 +20,10 @@ function Library({
   total: number;
 }): ReactNode {
   return (
-    <section className="card" aria-label={path}>
+    <section className="card" aria-label={path ?? NO_LIBRARY}>
       <div className="row">
         <code className="clip spacer" title={path}>
-          {path}
+          {path ?? NO_LIBRARY}
         </code>
         <span className="number">
           {unnamed > 0
@@ -32,6 +33,7 @@ function Library({
               : 'in stacks only'}
         </span>
       </div>
+      {!path && <p className="dim">The recording maps no code at these addresses, so no file can name them.</p>}
       {origin && (
         <p className="dim">
           From {origin}

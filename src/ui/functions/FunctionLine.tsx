@@ -20,7 +20,7 @@ interface Props {
 }
 
 function FunctionLineView({ row, whole, hasTotals, isFunction, isFirst, isChosen }: Props): ReactNode {
-  const { label, detail, self, total, clause } = row;
+  const { label, detail, alias, self, total, clause } = row;
   const choose = (): void => setView({ func: label });
   const showSamples = (): void =>
     narrow(self.samples === 0 && isFunction ? `stack == ${quoted(label)}` : clause, { tab: 'samples' });
@@ -35,7 +35,7 @@ function FunctionLineView({ row, whole, hasTotals, isFunction, isFirst, isChosen
         </td>
       )}
       <td className="number dim">{formatCount(self.samples)}</td>
-      <td className="grow" title={`${label}\n${detail}`}>
+      <td className="grow" title={[label, alias, detail].filter(Boolean).join('\n')}>
         <button
           type="button"
           className="mono clip"
@@ -45,6 +45,7 @@ function FunctionLineView({ row, whole, hasTotals, isFunction, isFirst, isChosen
         >
           {label}
         </button>{' '}
+        {alias && <small className="dim">= {alias} </small>}
         {!`${label}+`.startsWith(`${detail}+`) && <small className="dim">{detail}</small>}
       </td>
       <td>

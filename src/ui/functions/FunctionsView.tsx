@@ -59,10 +59,10 @@ export function FunctionsView(): ReactNode {
           <button
             type="button"
             className="link"
-            title="Add symbols. Until then, this code is grouped in blocks, which may span functions"
+            title="This share of all samples has no name. Add symbols. Until then, this code is grouped in blocks, which may span functions"
             onClick={() => showDialog('symbols')}
           >
-            {formatShare(unnamedShare, 1)} of file unnamed
+            {formatShare(unnamedShare, 1)} unnamed
           </button>
         )}
         <SearchBox label="Search" />

@@ -24,7 +24,7 @@ import { ScalarRegisters } from './ScalarRegisters';
 import { Section } from './Section';
 import { StackFrames } from './StackFrames';
 
-const NARROW_WIDTH = 440;
+const NARROW_WIDTH = 490;
 
 function DetailsView({ sample, around }: { sample: SampleDetail; around?: InstructionsAround }): ReactNode {
   const [wantedDump, reading = 'hex'] = [useView('dump'), useView('reading')];

@@ -65,7 +65,7 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
               ? raw.toString(16).padStart(8, '0')
               : reading === 'text'
                 ? bytesAsText(raw, 1, true)
-                : shortLane(text, width === 64 ? 11 : 6);
+                : shortLane(text, type in FLOAT_FORMATS, width === 64 ? 11 : 6);
           const isOff = mask !== undefined && ((mask >> BigInt(index)) & 1n) === 0n;
           const labelWith = (value: string): string =>
             `${lane}: ${[value, kind === 'subnormal' && LANE_WORDS[kind], isOff && 'masked off'].filter(Boolean).join(', ')}`;

@@ -108,7 +108,7 @@ export function ScalarRegisters({ dump, reading, recovered, operands }: Props): 
                     <span className="tag">{taskName || 'unused by a 32-bit task'}</span>
                   )}
                   {roles
-                    .filter((role) => role !== taskName && !(recovered && role.startsWith('arg')))
+                    .filter((role) => role !== taskName && role !== name && !(recovered && role.startsWith('arg')))
                     .map((role) => (
                       <span key={role} className="tag">
                         {role}

@@ -1,4 +1,5 @@
 import { type ReactNode, use, useDeferredValue } from 'react';
+import type { TopValues as Top } from '../../query/registers/scalarProfile';
 import type { Selection } from '../../query/selection/selector';
 import { joinClauses, quoted } from '../../values/clauses';
 import { shellWord } from '../../values/escape';
@@ -13,6 +14,16 @@ import { Card } from '../widgets/Layout';
 import { TopValues } from './TopValues';
 
 const VALUES_SHOWN = 8;
+
+const NOTABLE_SHARE = 0.04;
+
+/** A list of pointers that each occur once would push the next argument out of sight. */
+function withoutRare(top: Top): Top {
+  return {
+    ...top,
+    values: top.values.filter(({ weight }, i) => i < 2 || weight >= NOTABLE_SHARE * top.present.weight),
+  };
+}
 
 function Argument({
   role,
@@ -43,7 +54,7 @@ function Argument({
         <span className="dim">{answer.value && plural(answer.value.distinct, 'distinct value')}</span>
       </header>
       <Answered answer={answer}>
-        {(top) => <TopValues top={top} onPick={(bar) => narrow(`${clause} and ${bar.clause}`)} />}
+        {(top) => <TopValues top={withoutRare(top)} onPick={(bar) => narrow(`${clause} and ${bar.clause}`)} />}
       </Answered>
     </section>
   );
@@ -89,6 +100,13 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
   const count = useAnswer('selectionSize', { selection }).value?.samples;
   const entryFilter = joinClauses(whole.filter, atItsEntry);
   const entered = useAnswer('selectionSize', { selection: { ...whole, filter: entryFilter } }).value?.samples;
+  // In the kernel, the user dump is the state before the system call.
+  const inKernel = useAnswer(
+    'selectionSize',
+    registers.some(({ dumps }) => dumps.includes('intr'))
+      ? undefined
+      : { selection: { ...whole, filter: `${inFunction} and kernel` } },
+  ).value?.samples;
   const args = registers
     .flatMap((register) =>
       register.roles.filter((role) => role.startsWith('arg')).map((role) => ({ ...register, role })),
@@ -102,6 +120,10 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
           {unnamed && !registers.some(({ roles }) => roles.length > 0)
             ? 'Choose the architecture first: it decides which registers hold arguments.'
             : 'No register of this recording holds an argument: none was sampled, or the architecture passes them on the stack.'}
+        </p>
+      ) : inKernel ? (
+        <p className="dim">
+          This is kernel code, and the recording has only the registers of user mode. Record with perf record -I.
         </p>
       ) : (
         <>

@@ -59,6 +59,7 @@ export function MaskPage({ source }: { source: string }): ReactNode {
       {({ lanes, present, absent, filled, setBits, perLane, functions, instructions }) => {
         const axis = (_: unknown, i: number): string => (i % Math.ceil(lanes / 16) === 0 ? String(i) : '');
         const holders = functions.filter(({ isUnused }) => isUnused);
+        const holding = holders.reduce((sum, { samples }) => sum + samples, 0);
         return (
           <>
             <div className="card wide">
@@ -76,6 +77,7 @@ export function MaskPage({ source }: { source: string }): ReactNode {
                   onChange={(count) => setView({ maskLanes: Number(count) || undefined })}
                 />
                 <span className="dim">
+                  {holding > 0 && holding < present.samples && `In ${formatCount(present.samples - holding)} of `}
                   {plural(present.samples, 'sample')}
                   {absent > 0 && `, and ${formatCount(absent)} without it`}.{' '}
                   {!chosen && 'Where no instruction gives the lane count, the highest bit set does. '}A mask may be held
@@ -87,12 +89,7 @@ export function MaskPage({ source }: { source: string }): ReactNode {
                     className="link"
                     onClick={() => narrow(holders.map(({ clause }) => `not ${clause}`).join(' and '))}
                   >
-                    Leave out the{' '}
-                    {plural(
-                      holders.reduce((sum, { samples }) => sum + samples, 0),
-                      'sample',
-                    )}{' '}
-                    that only hold it
+                    Leave out of the charts the {plural(holding, 'sample')} that only hold it
                   </button>
                 )}
               </div>

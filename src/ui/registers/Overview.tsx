@@ -1,8 +1,7 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
 import type { RegisterOverview } from '../../query/registers/overview';
 import { formatCount, formatShare, plural } from '../../values/units';
-import { ExpressionBox } from '../filter/ExpressionBox';
-import { narrow, setView, useSelection, useView } from '../state/store';
+import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Answered } from '../widgets/Answered';
 import { BarList } from '../widgets/Bars';
@@ -11,6 +10,7 @@ import { Card, Table } from '../widgets/Layout';
 import { roving } from '../widgets/roving';
 import { Hex } from '../widgets/Values';
 import { Arguments } from './Arguments';
+import { ExpressionCard } from './ExpressionCard';
 
 function Sparkline({ shape, isVector }: { shape: readonly number[]; isVector: boolean }): ReactNode {
   const [tallest, step] = [Math.max(1, ...shape), 130 / shape.length];
@@ -33,17 +33,27 @@ function OverviewRow({
   counted: number;
   isFirst: boolean;
 }): ReactNode {
-  const { name, source, kind, roles, present, distinct, top, shape, looksLike, nan, subnormal } = register;
+  const { name, source, kind, roles, present, distinct, top, shape, looksLike, nan, subnormal, markedType } = register;
+  const hasEvents = useSummary().choices.length > 1;
   return (
     <tr className="clickable">
       <td>
-        <button type="button" className="mono" {...roving(isFirst)} onClick={() => setView({ register: source })}>
+        <button
+          type="button"
+          className="mono"
+          {...roving(isFirst)}
+          onClick={() => setView({ register: source, ...(markedType && { lanes: markedType }) })}
+        >
           {name}
         </button>{' '}
-        <small className="dim">{roles.join(' ')}</small>
+        <small className="dim">{roles.filter((role) => role !== name).join(' ')}</small>
       </td>
       <td className="grow">
-        {present === 0 ? <span className="dim">not in these samples</span> : looksLike}
+        {present === 0 ? (
+          <span className="dim">not in these samples{hasEvents && '; try another event'}</span>
+        ) : (
+          looksLike
+        )}
         {present > 0 && present < counted && <span className="dim"> · absent in {formatCount(counted - present)}</span>}
         {nan ? <span className="alert nan">NaN in {formatCount(nan)}</span> : null}
         {subnormal ? <span className="alert subnormal">subnormal in {formatCount(subnormal)}</span> : null}
@@ -135,8 +145,8 @@ export function Overview(): ReactNode {
   const [exactFor, setExactFor] = useState<unknown>();
   const answer = useAnswer('overview', { selection, isExact: exactFor === selection });
   if (answer.error?.name === 'Cancelled' && !answer.isStale && exactFor === selection) setExactFor(undefined);
-  const rank = ({ kind, looksLike }: RegisterOverview): number =>
-    kind === 'scalar' ? 1 : looksLike === 'zero' ? 2 : 0;
+  const rank = ({ kind, present, shape }: RegisterOverview): number =>
+    present === 0 ? 3 : kind === 'scalar' ? 1 : kind === 'vector' && shape[0] === 0 ? 2 : 0;
   return (
     <div className="overview">
       <div className="pane scroll">
@@ -168,15 +178,7 @@ export function Overview(): ReactNode {
       </div>
       <div className="scroll cards on-page">
         <FindValue />
-        <Card title="Profile an expression">
-          <div className="row">
-            <ExpressionBox
-              label="Expression to profile"
-              placeholder="Any integer expression, then Enter"
-              onSubmit={(register) => setView({ register })}
-            />
-          </div>
-        </Card>
+        <ExpressionCard />
         <ArgumentsCard />
       </div>
     </div>

@@ -7,6 +7,7 @@ import { setView, useSummary, useView } from '../state/store';
 import { Segmented } from '../widgets/Choice';
 import { Empty } from '../widgets/Layout';
 import { reveal, roving } from '../widgets/roving';
+import { ExpressionCard } from './ExpressionCard';
 import { MaskPage } from './MaskPage';
 import { Overview } from './Overview';
 import { ScalarPage } from './ScalarPage';
@@ -14,18 +15,29 @@ import { VectorPage } from './VectorPage';
 
 const PAGES = { scalar: ScalarPage, vector: VectorPage, mask: MaskPage };
 
+function NoRegisters(): ReactNode {
+  const { isFromPerf } = useSummary();
+  return (
+    <div className="overview">
+      <Empty
+        title="This recording has no registers"
+        command={isFromPerf ? 'perf record -I --user-regs ./app' : undefined}
+      >
+        {isFromPerf
+          ? 'perf stores them only when asked: -I for the state where each sample hit, --user-regs for user mode.'
+          : 'simpleperf and hiperf drop them once they have unwound the stack. simpleperf keeps them with --no-unwind.'}
+      </Empty>
+      <div className="scroll cards on-page">
+        <ExpressionCard />
+      </div>
+    </div>
+  );
+}
+
 export function RegistersView(): ReactNode {
   const { registers } = useSummary();
   const [source, lanes, columns] = [useView('register'), useView('lanes'), useColumnSources()];
-  if (registers.length === 0) {
-    return (
-      <Empty title="This recording has no registers" command="perf record -I --user-regs ./app">
-        perf stores them only when asked: -I for the state where each sample hit, --user-regs for user mode. simpleperf
-        keeps them with --no-unwind.
-      </Empty>
-    );
-  }
-  if (!source) return <Overview />;
+  if (!source) return registers.length > 0 ? <Overview /> : <NoRegisters />;
   const bare = withoutDump(source);
   const register = registers.find((each) => each.source === bare);
   const Page = PAGES[register?.kind ?? 'scalar'];
@@ -33,7 +45,7 @@ export function RegistersView(): ReactNode {
     setView({ tab: 'samples', columns: withColumns(columns, [columnOf(source, register?.kind, lanes)]) });
   return (
     <div className="registers">
-      <nav aria-label="Registers" data-roving>
+      <nav aria-label="Registers" data-roving hidden={registers.length === 0}>
         {registers.map(({ name, source: own, roles }, i) => (
           <button
             key={name}
@@ -43,7 +55,7 @@ export function RegistersView(): ReactNode {
             ref={own === bare ? reveal : undefined}
             onClick={() => setView({ register: own })}
           >
-            <code>{name}</code> <small className="dim">{roles.at(-1)}</small>
+            <code>{name}</code> <small className="dim">{roles.findLast((role) => role !== name)}</small>
           </button>
         ))}
       </nav>
@@ -53,11 +65,13 @@ export function RegistersView(): ReactNode {
             <ArrowLeft size={15} /> All registers
           </button>
           <h2 className="mono">{register?.name ?? source}</h2>
-          {register?.roles.map((role) => (
-            <span key={role} className="tag">
-              {role}
-            </span>
-          ))}
+          {register?.roles
+            .filter((role) => role !== register.name)
+            .map((role) => (
+              <span key={role} className="tag">
+                {role}
+              </span>
+            ))}
           {register && register.dumps.length > 1 && (
             <Segmented
               label="Dump"

@@ -1,6 +1,14 @@
 import { type ReactNode, useMemo } from 'react';
 import type { Occurrences, VectorProfile } from '../../query/registers/vectorProfile';
-import { FLOAT_FORMATS, formatFloat, isLaneType, LANE_TYPES, LANE_WORDS, shortLane } from '../../values/lanes';
+import {
+  ANOMALIES,
+  FLOAT_FORMATS,
+  formatFloat,
+  isLaneType,
+  LANE_TYPES,
+  LANE_WORDS,
+  shortLane,
+} from '../../values/lanes';
 import { formatCount, formatDuration, formatShare, plural } from '../../values/units';
 import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
@@ -8,10 +16,11 @@ import { Answered } from '../widgets/Answered';
 import { BarList } from '../widgets/Bars';
 import { Checkbox, Select } from '../widgets/Choice';
 import { type HeatCell, HeatMap } from '../widgets/HeatMap';
-import { Card, Table } from '../widgets/Layout';
+import { Card, Empty, Table } from '../widgets/Layout';
 import { Narrow } from '../widgets/Values';
 
-const short = (value: number): string => (Number.isFinite(value) ? shortLane(formatFloat(value)) : '–');
+const short = (value: number, isFloat = true): string =>
+  Number.isFinite(value) ? shortLane(formatFloat(value), isFloat) : '–';
 
 function LanesOverTime({ profile: { heat, lanes } }: { profile: VectorProfile }): ReactNode {
   const cellAt = useMemo(() => {
@@ -22,17 +31,18 @@ function LanesOverTime({ profile: { heat, lanes } }: { profile: VectorProfile })
         heat.means[column * lanes.length + lane],
         heat.anomalies[column * lanes.length + lane],
       ];
-      if (anomalies) return { strength: 1, alert: anomalies & 3 ? 'alarm' : 'caution' };
+      if (anomalies)
+        return { strength: 1, alert: anomalies === 1 << ANOMALIES.indexOf('subnormal') ? 'caution' : 'alarm' };
       return Number.isNaN(mean) ? undefined : { strength: (ranks.get(mean) ?? 0) / Math.max(1, ranks.size - 1) };
     };
   }, [heat, lanes.length]);
   const describe = (column: number, lane: number): string => {
     const at = column * lanes.length + lane;
-    return `Lane ${lane}: ${[`mean ${short(heat.means[at])}`, ...['NaN', 'infinite', 'subnormal'].filter((_, bit) => (heat.anomalies[at] >> bit) & 1)].join(', ')}`;
+    return `Lane ${lane}: ${[`mean ${short(heat.means[at])}`, ...ANOMALIES.filter((_, bit) => (heat.anomalies[at] >> bit) & 1).map((kind) => LANE_WORDS[kind])].join(', ')}`;
   };
   const pick = (index: number): void => {
     const { clauses, ...counts } = lanes[index];
-    const kind = (['nan', 'infinite', 'subnormal', 'zero'] as const).find((each) => counts[each] > 0);
+    const kind = [...ANOMALIES, 'zero' as const].find((each) => counts[each] > 0);
     if (kind) narrow(clauses[kind]);
   };
   const legend = (
@@ -56,7 +66,7 @@ function LanesOverTime({ profile: { heat, lanes } }: { profile: VectorProfile })
 }
 
 function LaneTable({ profile: { lanes, type } }: { profile: VectorProfile }): ReactNode {
-  const kinds = FLOAT_FORMATS[type] ? (['zero', 'nan', 'infinite', 'subnormal'] as const) : (['zero'] as const);
+  const kinds = FLOAT_FORMATS[type] ? (['zero', ...ANOMALIES] as const) : (['zero'] as const);
   const headings = ['Lane', 'Min', 'Max', 'Mean', ...['Zero', 'NaN', 'Infinite', 'Subnormal'].slice(0, kinds.length)];
   return (
     <Table label="Lanes" headings={headings} numeric={[...headings.keys()]}>
@@ -65,7 +75,7 @@ function LaneTable({ profile: { lanes, type } }: { profile: VectorProfile }): Re
           <td className="number dim">{index}</td>
           {(['min', 'max', 'mean'] as const).map((key) => (
             <td key={key} className="number mono" title={String(lane[key])}>
-              {short(key === 'mean' ? Number(lane.mean.toPrecision(6)) : lane[key])}
+              {key === 'mean' ? short(Number(lane.mean.toPrecision(6))) : short(lane[key], type in FLOAT_FORMATS)}
             </td>
           ))}
           {kinds.map((kind) => (
@@ -129,64 +139,68 @@ export function VectorPage({ source }: { source: string }): ReactNode {
   const answer = useAnswer('vectorProfile', { selection: useSelection(), source, type, readsAll });
   return (
     <Answered answer={answer} hasControls>
-      {(profile) => (
-        <>
-          <div className="card wide">
-            <div className="row wrap">
-              <Select
-                label="Lane type"
-                value={type ?? ''}
-                choices={[['', `Suggested: ${profile.held[0]?.type ?? 'u64'}`], ...LANE_TYPES]}
-                onChange={(next) => setView({ lanes: next || undefined })}
-              />
-              <span className="dim">It holds</span>
-              {profile.held.map((held) => (
-                <button
-                  key={held.type}
-                  type="button"
-                  className="button"
-                  aria-pressed={held.type === profile.type}
-                  onClick={() => setView({ lanes: held.type })}
-                >
-                  <code>{held.type}</code> <span className="dim">in {formatCount(held.samples)}</span>
-                </button>
-              ))}
-              {profile.held.length === 0 && <span className="dim">only zeros</span>}
-              <span className="spacer" />
-              {profile.held.length > 1 && isHeld(profile) && (
-                <Checkbox
-                  label={`Read every sample as ${profile.type}`}
-                  isOn={readsAll}
-                  onChange={(anyType) => setView({ anyType })}
+      {(profile) =>
+        profile.counted === 0 ? (
+          <Empty title={`No selected sample has ${source}`} />
+        ) : (
+          <>
+            <div className="card wide">
+              <div className="row wrap">
+                <Select
+                  label="Lane type"
+                  value={type ?? ''}
+                  choices={[['', `Suggested: ${profile.held[0]?.type ?? 'u64'}`], ...LANE_TYPES]}
+                  onChange={(next) => setView({ lanes: next || undefined })}
                 />
-              )}
+                <span className="dim">It holds</span>
+                {profile.held.map((held) => (
+                  <button
+                    key={held.type}
+                    type="button"
+                    className="button"
+                    aria-pressed={held.type === profile.type}
+                    onClick={() => setView({ lanes: held.type })}
+                  >
+                    <code>{held.type}</code> <span className="dim">in {formatCount(held.samples)}</span>
+                  </button>
+                ))}
+                {profile.held.length === 0 && <span className="dim">only zeros</span>}
+                <span className="spacer" />
+                {profile.held.length > 1 && isHeld(profile) && (
+                  <Checkbox
+                    label={`Read every sample as ${profile.type}`}
+                    isOn={readsAll}
+                    onChange={(anyType) => setView({ anyType })}
+                  />
+                )}
+              </div>
+              <p className="dim">
+                {plural(profile.counted, 'sample')} counted.
+                {profile.otherType > 0 &&
+                  ` ${formatCount(profile.otherType)} in which it holds something else are left out${FLOAT_FORMATS[profile.type] ? ', since integers would pass for NaNs and subnormals' : ''}.`}
+                {profile.held.length > 0 &&
+                  !isHeld(profile) &&
+                  ` None looks like ${profile.type}, so all are read as that, and other data can pass for NaNs and subnormals.`}
+                {profile.absent > 0 && ` ${formatCount(profile.absent)} lack the register.`}
+              </p>
             </div>
-            <p className="dim">
-              {plural(profile.counted, 'sample')} counted.
-              {profile.otherType > 0 &&
-                ` ${formatCount(profile.otherType)} in which it holds something else are left out, since integers would pass for NaNs and subnormals.`}
-              {profile.held.length > 0 &&
-                !isHeld(profile) &&
-                ` None looks like ${profile.type}, so all are read as that, and other data can pass for NaNs and subnormals.`}
-              {profile.absent > 0 && ` ${formatCount(profile.absent)} lack the register.`}
-            </p>
-          </div>
-          {profile.occurrences.map((found) => (
-            <OccurrenceCard key={found.kind} found={found} lanes={profile.lanes} />
-          ))}
-          {hasTimes && (
-            <Card title="Lanes over time" isWide>
-              <LanesOverTime profile={profile} />
+            {profile.occurrences.map((found) => (
+              <OccurrenceCard key={found.kind} found={found} lanes={profile.lanes} />
+            ))}
+            {hasTimes && (
+              <Card title="Lanes over time" isWide>
+                <LanesOverTime profile={profile} />
+              </Card>
+            )}
+            <Card title="Each lane" isWide>
+              <LaneTable profile={profile} />
             </Card>
-          )}
-          <Card title="Each lane" isWide>
-            <LaneTable profile={profile} />
-          </Card>
-          <Card title="Width in use">
-            <BarList bars={profile.widths} whole={profile.counted} />
-          </Card>
-        </>
-      )}
+            <Card title="Width in use">
+              <BarList bars={profile.widths} whole={profile.counted} />
+            </Card>
+          </>
+        )
+      }
     </Answered>
   );
 }

@@ -25,7 +25,7 @@ export function CellValue({ cell }: { cell: Cell }): ReactNode {
   if (!cell.lanes) return <Hex text={cell.text} />;
   return [...cell.lanes.entries()].map(([lane, { text, kind }]) => (
     <span key={lane} className={`lane-value ${kind}`}>
-      {shortLane(text)}
+      {shortLane(text, cell.hasFloats ?? false)}
     </span>
   ));
 }
