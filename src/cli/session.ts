@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { describeProblem } from '../format/problems';
 import type { InputFile } from '../io/source';
 import { Spill } from '../io/spill';
@@ -32,6 +33,8 @@ function needsRecords({ command, by = '', filter }: Call): boolean {
 
 /** Opens the call's file, runs the work, and tells the user what they should know about the result. */
 export async function withAnalysis(call: Call, work: (analysis: Analysis, task: Task) => Promise<void>): Promise<void> {
+  // More threads for reading would take turns with the one that parses.
+  process.env.UV_THREADPOOL_SIZE ??= String(Math.min(4, availableParallelism() - 1) || 1);
   const spill = new Spill(openNodeScratch);
   const task = new Task(showProgress);
   const symbols = await symbolInputs(call, spill);

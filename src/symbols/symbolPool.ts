@@ -35,10 +35,10 @@ export class SymbolPool {
   private readonly byBuildId = new Map<string, ElfFile[]>();
   private readonly byName = new Map<string, ElfFile[]>();
 
-  /** Returns why the file was not taken, if it was not. */
-  async add(file: PlainFile): Promise<string | undefined> {
+  /** Returns why the file was not taken, if it was not. `elf` spares opening it again. */
+  async add(file: PlainFile & { readonly elf?: ElfFile }): Promise<string | undefined> {
     try {
-      if (isElf(file.head)) this.addElf(await ElfFile.open(file.name, file.source));
+      if (isElf(file.head)) this.addElf(file.elf ?? (await ElfFile.open(file.name, file.source)));
       else await this.addText(file);
       return undefined;
     } catch (error) {
