@@ -2,7 +2,7 @@ import { addressInImage, type Image } from '../symbols/image';
 import type { Library, Mapping } from '../symbols/library';
 import { loadRules, type RuleFinder } from '../symbols/unwind/callFrameTable';
 import type { FrameRule } from '../symbols/unwind/frameRule';
-import { END } from '../symbols/unwind/stepper';
+import { END } from '../symbols/unwind/stackEnds';
 import type { Locations } from './locations';
 import type { Names } from './names';
 

@@ -6,14 +6,13 @@ import type { Task } from '../io/task';
 import type { Mapping } from '../symbols/library';
 import { joinWords } from '../values/words';
 import { SpanCache, Validity } from './history';
+import { entryOf, findRecent, RecentLocations } from './recentLocations';
 import type { Recording } from './recording';
 import { GUEST_SPACE, KERNEL_SPACE } from './sideband';
 
 /** No pid is this low, so these spaces hold no mapping. */
 const NO_SPACE = -3;
 const BEFORE_EXEC = 1 << 29;
-const RECENT_BITS = 16;
-const RECENT_ENTRIES = 1 << RECENT_BITS;
 
 /** The address space in which code of a mode lies. */
 export function spaceOf(pid: number, mode: number, isKernelSample: boolean): number {
@@ -26,9 +25,7 @@ export function spaceOf(pid: number, mode: number, isKernelSample: boolean): num
 /** A location is an address with the mapping that held it. Samples and frames refer to code by location. */
 export class Locations {
   private readonly locations = new TripleInterner();
-  /** The latest lookups, by a hash of the address. An entry is a space, an address and its location; then two moments. */
-  private recent = new Int32Array(8 * RECENT_ENTRIES);
-  private recentSpans = new Float64Array(this.recent.buffer);
+  recent = new RecentLocations();
   private readonly span = new Validity();
   private readonly bySpot = new SpanCache((spot, moment, validity) => this.ofSpot(spot, moment, validity));
   private readonly allLeaves = new Memo<IdColumn>();
@@ -40,8 +37,7 @@ export class Locations {
   /** Goes on with more of the same file; locations keep their ids. Lookups by row must wait for the whole file, as they are kept. */
   follow(longer: Recording): void {
     this.recording = longer;
-    this.recent = new Int32Array(8 * RECENT_ENTRIES);
-    this.recentSpans = new Float64Array(this.recent.buffer);
+    this.recent = new RecentLocations();
   }
 
   get count(): number {
@@ -59,14 +55,11 @@ export class Locations {
 
   /** `low` and `high` are signed words. */
   at(space: number, low: number, high: number, moment: number, validity?: Validity): number {
-    const { recent, recentSpans } = this;
-    const entry = Math.imul(low ^ Math.imul(space ^ high, 0x85ebca77), 0x9e3779b1) >>> (32 - RECENT_BITS);
-    const at = 8 * entry;
-    const isSame = ((recent[at] ^ space) | (recent[at + 1] ^ low) | (recent[at + 2] ^ high)) === 0;
-    if (!(isSame && moment >= recentSpans[4 * entry + 2] && moment < recentSpans[4 * entry + 3]))
-      this.resolve(entry, space, low, high, moment);
-    validity?.narrow(recentSpans[4 * entry + 2], recentSpans[4 * entry + 3]);
-    return recent[at + 3];
+    const { words, spans } = this.recent;
+    const entry = entryOf(space, low, high);
+    if (findRecent(words, spans, space, low, high, moment) < 0) this.resolve(entry, space, low, high, moment);
+    validity?.narrow(spans[4 * entry + 2], spans[4 * entry + 3]);
+    return words[8 * entry + 3];
   }
 
   /** The location of a sample's ip. */
@@ -98,14 +91,15 @@ export class Locations {
   }
 
   private resolve(entry: number, space: number, low: number, high: number, moment: number): void {
-    const { recent, recentSpans, span } = this;
+    const { span } = this;
+    const { words, spans } = this.recent;
     const pid = space < 0 ? space : space & ~BEFORE_EXEC;
     const mapping = this.recording.spaces.find(pid, joinWords(low, high), moment, pid !== space, span.reset());
-    recent[8 * entry] = space;
-    recent[8 * entry + 1] = low;
-    recent[8 * entry + 2] = high;
-    recent[8 * entry + 3] = this.locations.intern(mapping?.id ?? -1, low, high);
-    recentSpans[4 * entry + 2] = span.from;
-    recentSpans[4 * entry + 3] = span.to;
+    words[8 * entry] = space;
+    words[8 * entry + 1] = low;
+    words[8 * entry + 2] = high;
+    words[8 * entry + 3] = this.locations.intern(mapping?.id ?? -1, low, high);
+    spans[4 * entry + 2] = span.from;
+    spans[4 * entry + 3] = span.to;
   }
 }

@@ -7,18 +7,15 @@ import type { SampleCursor } from '../format/sampleCursor';
 import { type Library, type Mapping, VDSO } from '../symbols/library';
 import { SAVED } from '../symbols/unwind/frameRule';
 import { FrameState } from '../symbols/unwind/frameState';
-import { QuickStepper } from '../symbols/unwind/quickStepper';
-import { END, GAVE_UP, STEPPED, type Stepper } from '../symbols/unwind/stepper';
+import { END, STEPPED } from '../symbols/unwind/stackEnds';
 import { splitWords } from '../values/words';
 import { NO_CHAIN } from './chains';
 import type { PerfEvent } from './events';
 import type { Guides } from './guides';
 import { type Locations, spaceOf } from './locations';
+import { FRAMES, GAVE_UP, MAX_FRAMES, QuickWalk } from './quickWalk';
 import type { Recording } from './recording';
 import { EMPTY_STACK, type Stacks } from './stacks';
-
-const MAX_FRAMES = 1024;
-const FRAMES = new Uint32Array(MAX_FRAMES);
 
 export function hasStackCopies({ events }: Recording): boolean {
   return events.some(({ attr, shapes }) => attr.fields.has('STACK_USER') && shapes.user.abis > 1);
@@ -26,7 +23,7 @@ export function hasStackCopies({ events }: Recording): boolean {
 
 /** What unwinds the tasks of one ABI. */
 interface Kit {
-  readonly quick: QuickStepper;
+  readonly quick: QuickWalk;
   readonly state: FrameState;
   /** By location: the plan of its rule, or 0. */
   plans: Int32Array;
@@ -51,7 +48,7 @@ export class Unwinder {
       const abi = abiOf(architecture, is32Bit);
       if (!abi?.unwind) return undefined;
       const state = new FrameState(abi, abi.unwind, this.recording.parts.header.little);
-      return { state, quick: new QuickStepper(abi, abi.unwind, state.plans), plans: new Int32Array() };
+      return { state, quick: new QuickWalk(abi, abi.unwind, state.plans), plans: new Int32Array() };
     });
   }
 
@@ -83,33 +80,47 @@ export class Unwinder {
     const kit = this.kits[cursor.user.abi & ABI_32];
     this.end = END.unsupported;
     if (!kit?.quick.start(cursor)) return 2 * EMPTY_STACK;
-    const { quick, state } = kit;
+    const { quick } = kit;
     const spot = samples.spot[row];
     const space = spaceOf(spots.pid(spot), MODE.user, spots.mode(spot) === MODE.kernel);
     const isAtIp = ((spots.ipLow(spot) ^ quick.codeLow) | (spots.ipHigh(spot) ^ quick.codeHigh)) === 0;
     const startsAtIp = +(isAtIp && spots.mode(spot) === MODE.user);
-    let depth = onFrame ? GAVE_UP : this.findFrames(kit, quick, space, moment);
-    if (depth === GAVE_UP) {
-      state.start(cursor);
-      depth = this.findFrames(kit, state, space, moment, onFrame?.bind(undefined, state));
-    }
+    let depth: number | Library = onFrame ? GAVE_UP : this.walkQuickly(kit, space, moment);
+    if (depth === GAVE_UP) depth = this.walkFully(kit, cursor, space, moment, onFrame);
     return typeof depth === 'number' ? 2 * this.stacks.of(FRAMES, startsAtIp, depth) + startsAtIp : depth;
   }
 
-  /** Fills `FRAMES` and sets `end`. Returns how many frames there are, `GAVE_UP`, or a library to load. */
-  private findFrames(
+  /** Fills `FRAMES` and sets `end`. Returns how many frames there are, or `GAVE_UP`. */
+  private walkQuickly(kit: Kit, space: number, moment: number): number {
+    const { locations } = this;
+    const { quick } = kit;
+    for (this.end = STEPPED; this.end === STEPPED;) {
+      const location = locations.at(space, quick.codeLow, quick.codeHigh, moment);
+      if (!(location < kit.plans.length && kit.plans[location] > 0)) {
+        const mapping = locations.mapping(location);
+        if (!mapping || !this.guides.has(mapping.library) || this.planFor(location, kit) < 0) return GAVE_UP;
+      }
+      this.end = quick.run(location, kit.plans, locations.recent, space, moment);
+    }
+    return this.end === GAVE_UP ? GAVE_UP : quick.depth;
+  }
+
+  /** As `walkQuickly`, for any stack. It may return a library to load. */
+  private walkFully(
     kit: Kit,
-    stepper: Stepper,
+    cursor: SampleCursor,
     space: number,
     moment: number,
-    onFrame?: () => void,
+    onFrame?: (state: FrameState) => void,
   ): number | Library {
+    const { state } = kit;
+    state.start(cursor);
     const { locations } = this;
     let depth = 0;
     let end = STEPPED;
     let guessFailure: number = END.noRule;
     while (end === STEPPED) {
-      const location = locations.at(space, stepper.codeLow, stepper.codeHigh, moment);
+      const location = locations.at(space, state.codeLow, state.codeHigh, moment);
       let plan = location < kit.plans.length ? kit.plans[location] : 0;
       if (plan === 0) {
         const mapping = locations.mapping(location);
@@ -121,18 +132,18 @@ export class Unwinder {
         plan = this.planFor(location, kit);
       }
       FRAMES[depth++] = location;
-      onFrame?.();
+      onFrame?.(state);
       if (plan > 0) {
-        end = stepper.step(plan);
+        end = state.step(plan);
       } else {
         guessFailure = -plan;
-        end = stepper.guess(depth > 1 && locations.mapping(location)?.library.path === VDSO);
+        end = state.guess(depth > 1 && locations.mapping(location)?.library.path === VDSO);
         if (end >= 0) end = guessFailure;
       }
       if (depth === MAX_FRAMES) end = END.copyTooShort;
     }
     this.end = end;
-    return end === GAVE_UP ? GAVE_UP : depth;
+    return depth;
   }
 
   /** Joins a walked stack to the recorded chain. That may have user frames too, which the walked ones replace. */

@@ -3,7 +3,7 @@ import { Dictionary } from '../../columns/interner';
 import { scratchBytes, scratchWords } from '../../columns/scratch';
 import type { SampleField } from '../../format/attr';
 import { isKernelMode } from '../../format/recordTypes';
-import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
+import { END, STACK_ENDS } from '../../symbols/unwind/stackEnds';
 import type { Analysis } from '../analysis';
 import type { CallTree } from '../code/callTree';
 import type { LaneTypes } from '../registers/laneTypes';

@@ -2,7 +2,7 @@ import { memoized } from '../../columns/memoized';
 import { ROOT } from '../../columns/prefixTree';
 import type { Task } from '../../io/task';
 import { isInKernel } from '../../symbols/library';
-import { STACK_ENDS } from '../../symbols/unwind/stepper';
+import { STACK_ENDS } from '../../symbols/unwind/stackEnds';
 import { quoted } from '../../values/clauses';
 import type { Analysis } from '../analysis';
 import type { Amount, Bar } from '../groups/tally';

@@ -6,7 +6,7 @@ import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
 import type { RecordGroup } from '../../recording/recordStore';
-import { END, STACK_ENDS } from '../../symbols/unwind/stepper';
+import { END, STACK_ENDS } from '../../symbols/unwind/stackEnds';
 import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
 import { type Cell, cellsOf } from '../expression/cells';

@@ -2,7 +2,7 @@ import { gather } from '../../columns/gather';
 import { ROOT } from '../../columns/prefixTree';
 import { scratchFloats, scratchWords } from '../../columns/scratch';
 import type { Task } from '../../io/task';
-import { STACK_ENDS } from '../../symbols/unwind/stepper';
+import { STACK_ENDS } from '../../symbols/unwind/stackEnds';
 import type { Analysis } from '../analysis';
 import type { CallTree } from '../code/callTree';
 import { Tally } from '../groups/tally';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { architectureNamed } from '../../arch';
 import { SAVED } from './frameRule';
 import { FrameState } from './frameState';
-import { END, STEPPED } from './stepper';
+import { END, STEPPED } from './stackEnds';
 
 const [DWARF_SP, DWARF_RETURN] = [7, 16];
 const saved = (register: number, value: number) => ({ register, how: SAVED.atOffset, value });

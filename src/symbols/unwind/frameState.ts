@@ -5,7 +5,7 @@ import { Reader } from '../../io/reader';
 import { evaluateExpression, type Machine } from './dwarfExpression';
 import { FramePlans, type Intricate, NO_BIT, PLAN, SHAPE, SLOT_BITS } from './framePlans';
 import { MAX_REGISTER, SAVED } from './frameRule';
-import { codeMaskOf, END, STEPPED, type Stepper } from './stepper';
+import { END, STEPPED } from './stackEnds';
 
 const UNKNOWN = -1;
 const COMPUTED = -2;
@@ -23,9 +23,10 @@ const VALUES = new Float64Array(NO_BIT + 1);
  * The registers of one frame while a stack is unwound, by mask bit. A register is held as the place in the sample
  * where its value lies, which is exact on 64 bits and costs no bigint; only addresses are read as numbers.
  */
-export class FrameState implements Machine, Stepper {
+export class FrameState implements Machine {
   readonly wordBytes: number;
   readonly plans: FramePlans;
+  /** Signed words of an address within the frame's current instruction. A return address can lie past its function. */
   codeLow = 0;
   codeHigh = 0;
   private pc = Number.NaN;
@@ -51,6 +52,7 @@ export class FrameState implements Machine, Stepper {
     this.plans = new FramePlans(table.bits, abi.roles);
   }
 
+  /** Starts at a located sample's user registers. False if they lack the pc or the stack pointer. */
   start(cursor: SampleCursor): boolean {
     const { bits, valuesAt } = cursor.user;
     const narrowing = this.wordBytes === 4 ? cursor.lowHalf : 0;
@@ -83,6 +85,7 @@ export class FrameState implements Machine, Stepper {
       : undefined;
   }
 
+  /** Moves to the caller. Returns `STEPPED`, or the `END` that stops it. */
   step(plan: number): number {
     const { words } = this.plans;
     if (words[plan + PLAN.shape] === SHAPE.outermost) return END.complete;
@@ -165,6 +168,7 @@ export class FrameState implements Machine, Stepper {
     }
   }
 
+  /** As `step`, where there is no rule. */
   guess(isInVdso: boolean): number {
     return isInVdso && this.table.signalFrame ? this.stepOutOfSignal() : this.stepByFramePointer();
   }
@@ -241,4 +245,9 @@ export class FrameState implements Machine, Stepper {
   private evaluate(expression: readonly number[], initial: bigint[]): number {
     return Number(evaluateExpression(expression, this, initial));
   }
+}
+
+/** The bits of a return address's high word that are not its signature. */
+export function codeMaskOf({ addressBits = 63 }: UnwindTable): number {
+  return (2 ** (addressBits - 32) - 1) | 0;
 }

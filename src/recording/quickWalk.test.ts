@@ -1,13 +1,16 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SEED } from '../../../e2e/support/arbitraries';
-import { architectureNamed } from '../../arch';
-import { SAVED } from './frameRule';
-import { FrameState } from './frameState';
-import { QuickStepper } from './quickStepper';
-import { GAVE_UP, STEPPED } from './stepper';
+import { SEED } from '../../e2e/support/arbitraries';
+import { architectureNamed } from '../arch';
+import { SAVED } from '../symbols/unwind/frameRule';
+import { FrameState } from '../symbols/unwind/frameState';
+import { STEPPED } from '../symbols/unwind/stackEnds';
+import { GAVE_UP, QuickWalk } from './quickWalk';
+import { RecentLocations } from './recentLocations';
 
 const WORDS = 24;
+/** So that each run takes one step. */
+const NONE_KNOWN = new RecentLocations();
 const slot = fc.option(fc.integer({ min: -3, max: 1 }), { nil: undefined });
 const frame = fc.record({ isFromFp: fc.boolean(), words: fc.nat(5), returnSlot: slot, frameSlot: slot });
 
@@ -35,13 +38,15 @@ test.each([
     }
     const cursor = {
       view,
+      little,
       lowHalf: little ? 0 : 4,
+      highHalf: little ? 4 : 0,
       user: { bits, valuesAt: 0 },
       stackAt: 320,
       stackLength: size * WORDS,
     };
     const state = new FrameState(abi, abi.unwind, little);
-    const quick = new QuickStepper(abi, abi.unwind, state.plans);
+    const quick = new QuickWalk(abi, abi.unwind, state.plans);
     expect(quick.start(cursor)).toBe(state.start(cursor));
     for (const { isFromFp, words, returnSlot, frameSlot } of frames) {
       const saved = [
@@ -55,7 +60,7 @@ test.each([
         isSignalFrame: false,
         saved,
       });
-      const end = quick.step(plan);
+      const end = quick.run(0, Int32Array.of(plan), NONE_KNOWN, 0, 0);
       if (end === GAVE_UP) return;
       expect(end).toBe(state.step(plan));
       if (end !== STEPPED) return;
