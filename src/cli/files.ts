@@ -41,17 +41,23 @@ const readInBackground = promisify(read);
 
 const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
 
-/** The file is opened for each read, so that a folder of any size needs one descriptor. */
+function openAgain(path: string): number {
+  try {
+    return openSync(path, 'r');
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === 'ENOENT'
+      ? new FileChangedError(path)
+      : explainFileError(error, path);
+  }
+}
+
+/** The file is open only while reads of it are under way, so that a folder of any size needs few descriptors. */
 export function fileSource(path: string, stats: Stats = statSync(path)): ByteSource {
+  let descriptor = -1;
+  let readers = 0;
   const readRange: ByteSource['read'] = async (position, length, spare) => {
-    let descriptor: number;
-    try {
-      descriptor = openSync(path, 'r');
-    } catch (error) {
-      throw (error as NodeJS.ErrnoException).code === 'ENOENT'
-        ? new FileChangedError(path)
-        : explainFileError(error, path);
-    }
+    if (readers === 0) descriptor = openAgain(path);
+    readers++;
     try {
       if (versionOf(fstatSync(descriptor)) !== versionOf(stats)) throw new FileChangedError(path);
       // AMD processors copy at a quarter of the speed to a place a few bytes further into its page than the source.
@@ -65,7 +71,7 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
       if (count !== length) throw new FileChangedError(path);
       return bytes;
     } finally {
-      closeSync(descriptor);
+      if (--readers === 0) closeSync(descriptor);
     }
   };
   return {

@@ -57,9 +57,9 @@ function pastBlanks(bytes: Uint8Array, from: number): number {
 }
 
 /** Their type differs from one architecture to the next, so any counts. */
-function noteBound(bytes: Uint8Array, nameAt: number, address: bigint, bounds: Map<string, bigint>): void {
+function noteBound(bytes: Uint8Array, nameAt: number, low: number, high: number, bounds: Map<string, bigint>): void {
   const name = BOUNDS.find((each) => hasMagic(bytes, each, nameAt) && !(bytes[nameAt + each.length] > SPACE));
-  if (name) bounds.getOrInsert(name, address);
+  if (name) bounds.getOrInsert(name, joinWords(low, high));
 }
 
 /** Steps over four bytes at a time while none of them is a control character. */
@@ -105,7 +105,7 @@ function addKallsymsLine(bytes: Uint8Array, from: number, { list, nameStarts, bo
     nameStarts.push(nameAt);
   }
   if (isLine && bytes[nameAt] === UNDERSCORE && bytes[nameAt + 1] !== UNDERSCORE)
-    noteBound(bytes, nameAt, joinWords(low, high), bounds);
+    noteBound(bytes, nameAt, low, high, bounds);
   return at;
 }
 
