@@ -59,6 +59,13 @@ export async function startPage() {
     ) as Promise<number>;
   const renderers = () =>
     execSync(`pgrep -f -- '--type=[r]enderer.*${profile}' || true`, { encoding: 'utf8' }).split('\n').filter(Boolean);
+  /** In milliseconds, of all the browser's processes. */
+  const processorTime = () =>
+    execSync(`pgrep -f -- '[-]-user-data-dir=${profile}'`, { encoding: 'utf8' })
+      .trim()
+      .split('\n')
+      .map((pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').replace(/.*\) /, '').split(' '))
+      .reduce((sum, fields) => sum + 10 * (Number(fields[11]) + Number(fields[12])), 0);
   const memory = (field: string) =>
     1024 *
     Math.max(
@@ -79,11 +86,13 @@ export async function startPage() {
         `document.body.append(Object.assign(document.createElement('input'), { type: 'file', id: 'bare' }))`,
       );
       await page.setInputFiles('#bare', path);
-      return page.evaluate(`new Promise((resolve) => {
+      const before = processorTime();
+      const read = (await page.evaluate(`new Promise((resolve) => {
         const worker = new Worker(URL.createObjectURL(new Blob([${JSON.stringify(output[0].code)}])));
         worker.onmessage = ({ data }) => resolve(data);
         worker.postMessage({ file: bare.files[0], expands: ${expands} });
-      })`) as Promise<{ ms: number; bytes: number }>;
+      })`)) as { ms: number; bytes: number };
+      return { ...read, busy: processorTime() - before };
     },
 
     /** Milliseconds from the files' arrival. */
@@ -92,8 +101,10 @@ export async function startPage() {
       await page.evaluate(`void (window.opened = new Promise((resolve) => {
         new PerformanceObserver((list) => list.getEntriesByName('perflens:open').length && resolve()).observe({ type: 'mark' });
       }).then(${SETTLED}))`);
+      const before = processorTime();
       await page.setInputFiles('#open-files', paths);
       const end = (await page.evaluate('opened')) as number;
+      const busy = processorTime() - before;
       await page.waitForFunction(() => performance.getEntriesByName('perflens:ready').length);
       const marks = Object.fromEntries(
         await page.evaluate(`performance.getEntriesByType('mark').map(({ name, startTime }) => [name, startTime])`),
@@ -107,6 +118,7 @@ export async function startPage() {
         ready: since(marks['perflens:ready']),
         painted: since(end),
         samples,
+        busy,
       };
     },
 

@@ -20,9 +20,14 @@ export function timed(command: string) {
   return { ms: performance.now() - start, output };
 }
 
-/** The median of three runs of each command, after one that fills the caches. They take turns, since speeds drift. */
+/** Short commands vary most, and so get more rounds. */
+const [FEWEST_ROUNDS, MOST_ROUNDS, RACE_MS] = [3, 15, 45_000];
+
+/** The median run of each command, after one that fills the caches. They take turns, since speeds drift. */
 export function race(...commands: string[]) {
-  const rounds = Array.from({ length: 4 }, () => commands.map(timed)).slice(1);
+  const roundMs = commands.reduce((sum, command) => sum + timed(command).ms, 0);
+  const count = Math.max(FEWEST_ROUNDS, Math.min(MOST_ROUNDS, RACE_MS / roundMs)) | 1;
+  const rounds = Array.from({ length: count }, () => commands.map(timed));
   return commands.map((_, i) => middleOf(rounds, (round) => round[i].ms)[i]);
 }
 

@@ -1,5 +1,6 @@
 // usage: npm run bench [-- PART...]. It needs Linux, perf, gcc and 20 GB of disk; samply is used if it is on the PATH.
 import { readFileSync, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { gunzipSync } from 'node:zlib';
 import { serve } from '../support/app.ts';
 import { findProgram } from '../support/browsers.ts';
@@ -8,7 +9,8 @@ import { startPage } from './page.ts';
 import { faster, line, median, middleOf, ms, near, race, same, time, timed, within } from './report.ts';
 
 // Where extra certificates are named, Node spends 50 ms on them at each start.
-const CLI = 'env -u NODE_EXTRA_CA_CERTS node dist/cli.js';
+const NODE = 'env -u NODE_EXTRA_CA_CERTS node';
+const CLI = `${NODE} dist/cli.js`;
 const GPRS = 'AX,BX,CX,DX,SI,DI,BP,SP,IP,FLAGS,CS,SS,R8,R9,R10,R11,R12,R13,R14,R15';
 const LIBC = timed(`ldd ${inputs.busy()}`).output.match(/\/\S+libc\.so\S*|\/\S+ld-linux\S*/g);
 const app = await startPage();
@@ -329,6 +331,42 @@ const PARTS = {
     const before = await state();
     for (let i = 0; i < 20; i++) await visit(i === 10 ? inputs.compressed() : inputs.twoMillion());
     line('after 20 files', await state(), `before: ${before}`);
+  },
+
+  /** For each target that is missed: the time that it allows, beside what part of the job takes alone. */
+  async limits() {
+    const limit = (job: string, least: number, allowed: number) => near(job, least, allowed, undefined, 'allowed');
+    const onAllCores = (busy: number) => busy / availableParallelism();
+    line('**What stops the missed targets**', '');
+    for (const [name, path] of [
+      ['0.93 GB', inputs.regs()],
+      ['ZMM', inputs.zmm()],
+    ]) {
+      const bare = await median(
+        () => app.baseline(path),
+        ({ ms }) => ms,
+      );
+      limit(`${name}: the bare read's processor time, over both cores`, onAllCores(bare.busy), 1.25 * bare.ms);
+      limit('– that of the full load', onAllCores((await load([path], '', 'busy')).busy), 1.25 * bare.ms);
+    }
+    for (const [name, path] of [
+      ['flame graph: processor time over both cores', inputs.regs()],
+      ['– the same without registers', inputs.chains()],
+    ])
+      for (const command of samply(path))
+        limit(
+          name,
+          onAllCores((await load([path, inputs.busy(), ...LIBC], 'tab=flame', 'busy')).busy),
+          (await median(() => timed(command).ms)) / 6,
+        );
+    for (const [name, path, option] of [
+      ['`-z`: Node only expands the file', inputs.regsCompressed(), 'expand'],
+      ['stacks 1,000 deep: Node only reads the file', inputs.deep(), ''],
+    ]) {
+      const [bare, peer] = race(`${NODE} e2e/bench/bareCommand.js ${path} ${option}`, report(path));
+      same('whether all was read', Number(bare.output) >= statSync(path).size, true);
+      limit(name, bare.ms, peer.ms / 2);
+    }
   },
 };
 

@@ -9,7 +9,7 @@ import { RegisterName } from './ScalarRegisters';
 import { Section } from './Section';
 
 const PART_NAMES: Record<number, string> = { 128: 'XMM', 256: 'YMM', 512: 'ZMM' };
-const DRAWN_AT_ONCE = 8;
+const DRAWN_AT_ONCE = 5;
 
 export function LaneView({
   registers,

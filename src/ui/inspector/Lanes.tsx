@@ -44,6 +44,8 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
   const width = laneBits(type);
   const longest = reading === 'text' ? 32 : width === 8 ? 16 : width === 64 ? 4 : 8;
   const columns = Math.min(bits / width, use(IsNarrow) ? longest / 2 : longest);
+  /** The characters that are sure to fit a lane. Each clipped one costs a step of its own to paint. */
+  const room = Math.floor(56 / longest);
   return (
     <div
       ref={ref}
@@ -75,12 +77,12 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
               key={index}
               type="button"
               {...roving(index === 0)}
-              className={`${kind}${isOff ? ' off' : ''}${edge}`}
+              className={`${kind}${isOff ? ' off' : ''}${edge}${shown.length > room && reading !== 'hex' ? ' cut' : ''}`}
               aria-label={labelWith(shown)}
-              data-lane={reading !== 'text' || index % 8 === 0 ? index : undefined}
               title={labelWith(reading === 'hex' ? hex(raw) : text)}
               onClick={() => narrow(clause)}
             >
+              <small>{(reading !== 'text' || index % 8 === 0) && index}</small>
               {shown}
             </button>
           );

@@ -77,7 +77,9 @@ export function MaskPage({ source }: { source: string }): ReactNode {
                   onChange={(count) => setView({ maskLanes: Number(count) || undefined })}
                 />
                 <span className="dim">
-                  {holding > 0 && holding < present.samples && `In ${formatCount(present.samples - holding)} of `}
+                  {holding > 0 &&
+                    holding < present.samples &&
+                    `In ${formatCount(present.samples - holding)} of the charted `}
                   {plural(present.samples, 'sample')}
                   {absent > 0 && `, and ${formatCount(absent)} without it`}.{' '}
                   {!chosen && 'Where no instruction gives the lane count, the highest bit set does. '}A mask may be held
@@ -89,7 +91,7 @@ export function MaskPage({ source }: { source: string }): ReactNode {
                     className="link"
                     onClick={() => narrow(holders.map(({ clause }) => `not ${clause}`).join(' and '))}
                   >
-                    Leave out of the charts the {plural(holding, 'sample')} that only hold it
+                    Leave out the {plural(holding, 'sample')} that only hold it
                   </button>
                 )}
               </div>

@@ -129,6 +129,11 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
   };
   const resize = (by: number): void =>
     setView({ widths: { ...widths, [placed[column].source]: Math.max(44, placed[column].width + by) } });
+  const stepTo = (index: number): void => {
+    // Before anything is drawn, since scrolling after that would force a layout.
+    reveal(index);
+    cursor.moveTo(index);
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = {
       ArrowUp: -1,
@@ -141,7 +146,7 @@ export function SampleGrid({ scroller, columns, page, revision, rowWindow, curso
     const side = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const cells = rowAt(cursor.index)?.cells;
     if (event.altKey || total === 0) return;
-    if (step) cursor.moveTo(Math.max(0, Math.min(total - 1, cursor.index + step)));
+    if (step) stepTo(Math.max(0, Math.min(total - 1, cursor.index + step)));
     else if (side) event.shiftKey ? resize(20 * side) : showColumn(column + side);
     else if (event.key === 'Enter') filterByActive();
     else if (event.key === 'c' && cells)

@@ -116,7 +116,7 @@ export function useColumnHeaders(checked: readonly Checked[], data: Row[], holds
 
 /** New columns go where they can be seen, after the code. */
 export function withColumns(columns: readonly string[], sources: readonly string[]): string[] {
-  const at = columns.indexOf('code') + 1;
+  const at = columns.indexOf('code') + 1 || columns.length;
   return [...new Set([...columns.slice(0, at), ...sources, ...columns])];
 }
 

@@ -42,6 +42,11 @@ export function useCursor(order: Order, page: Page | undefined): Cursor {
   return {
     index: place.index,
     key: key ?? place.key,
-    moveTo: (index) => setPlace((old) => ({ ...old, orderKey, sample, index, isMoved: true })),
+    moveTo: (index) => {
+      // Where the row is at hand, one drawing does it all.
+      const next = page?.rows[index - page.start]?.key;
+      setPlace((old) => ({ orderKey, sample: next ?? sample, index, key: next ?? old.key, isMoved: !next }));
+      if (next) setView({ sample: next });
+    },
   };
 }
