@@ -100,11 +100,11 @@ export class EarlyUnwinding implements LoadWatcher {
     marked.set(this.marked.subarray(0, recording.count));
     for (const [i, { from, known }] of this.stretches.entries()) {
       while (passed < known) latest = Math.max(latest, moments[passed++] ?? -Infinity);
-      const to = this.stretches[i + 1]?.from ?? recording.count;
-      for (let row = from; row < to; row++) {
-        const moment = recording.moment(row);
-        if (moment >= latest && moment < earliestFrom[known]) ends[row] = this.ends[row];
-      }
+      const rows = recording.allRows.subarray(from, this.stretches[i + 1]?.from);
+      const span = [Math.max(0, latest), Math.min(recording.times.duration, earliestFrom[known] - 1)] as const;
+      recording.times.forEachStretch(rows, span, 1, (_, start, end) =>
+        ends.set(this.ends.subarray(from + start, from + end), from + start),
+      );
     }
   }
 

@@ -25,7 +25,7 @@ export function spaceOf(pid: number, mode: number, isKernelSample: boolean): num
 /** A location is an address with the mapping that held it. Samples and frames refer to code by location. */
 export class Locations {
   private readonly locations = new TripleInterner();
-  recent = new RecentLocations();
+  readonly recent = new RecentLocations();
   private readonly span = new Validity();
   private readonly bySpot = new SpanCache((spot, moment, validity) => this.ofSpot(spot, moment, validity));
   private readonly allLeaves = new Memo<IdColumn>();
@@ -37,7 +37,7 @@ export class Locations {
   /** Goes on with more of the same file; locations keep their ids. Lookups by row must wait for the whole file, as they are kept. */
   follow(longer: Recording): void {
     this.recording = longer;
-    this.recent = new RecentLocations();
+    this.recent.words.fill(0);
   }
 
   get count(): number {

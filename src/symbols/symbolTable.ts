@@ -19,27 +19,32 @@ export class SymbolList {
   /** Minus the reach where the symbol has no size. */
   sizes: Float64Array;
   bindings: Uint8Array;
+  /** By which the file's reader finds the name. */
+  tags: Uint32Array;
 
   constructor(expected = 1024) {
     this.low = new Uint32Array(expected);
     this.high = new Uint32Array(expected);
     this.sizes = new Float64Array(expected);
     this.bindings = new Uint8Array(expected);
+    this.tags = new Uint32Array(expected);
   }
 
   /** A symbol of size 0 reaches to the next one, but no further than `reach` bytes. */
-  add(low: number, high: number, size: number, binding: number, reach: number): void {
+  add(low: number, high: number, size: number, binding: number, reach: number, tag = 0): void {
     const entry = this.count++;
     if (entry === this.low.length) {
       this.low = withRoom(this.low, this.count);
       this.high = withRoom(this.high, this.count);
       this.sizes = withRoom(this.sizes, this.count);
       this.bindings = withRoom(this.bindings, this.count);
+      this.tags = withRoom(this.tags, this.count);
     }
     this.low[entry] = low;
     this.high[entry] = high;
     this.sizes[entry] = size || -reach;
     this.bindings[entry] = binding;
+    this.tags[entry] = tag;
   }
 
   addressOf(entry: number): bigint {

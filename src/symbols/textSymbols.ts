@@ -73,19 +73,13 @@ function lineEnd(bytes: Uint8Array, view: DataView, from: number): number {
   return at;
 }
 
-interface Listing {
-  readonly list: SymbolList;
-  readonly nameStarts: number[];
-  readonly bounds: Map<string, bigint>;
-}
-
-function addKallsymsLines(bytes: Uint8Array, listing: Listing): void {
+function addKallsymsLines(bytes: Uint8Array, list: SymbolList, bounds: Map<string, bigint>): void {
   const view = viewOf(bytes);
-  for (let at = 0; at < bytes.length;) at = lineEnd(bytes, view, addKallsymsLine(bytes, at, listing)) + 1;
+  for (let at = 0; at < bytes.length;) at = lineEnd(bytes, view, addKallsymsLine(bytes, at, list, bounds)) + 1;
 }
 
 /** Adds the line's symbol if it has one, and returns a place within the line. */
-function addKallsymsLine(bytes: Uint8Array, from: number, { list, nameStarts, bounds }: Listing): number {
+function addKallsymsLine(bytes: Uint8Array, from: number, list: SymbolList, bounds: Map<string, bigint>): number {
   const addressAt = pastBlanks(bytes, from);
   let at = addressAt;
   let low = 0;
@@ -101,8 +95,7 @@ function addKallsymsLine(bytes: Uint8Array, from: number, { list, nameStarts, bo
   const isLine = at - addressAt >= 8 && at - addressAt <= 16 && typeAt > at && nameAt > typeAt + 1;
   // Names that start with $ mark the kind of code, on Arm and RISC-V.
   if (isLine && BINDINGS[bytes[typeAt]] !== NONE && bytes[nameAt] > SPACE && bytes[nameAt] !== DOLLAR) {
-    list.add(low, high, 0, BINDINGS[bytes[typeAt]], LONGEST_FUNCTION);
-    nameStarts.push(nameAt);
+    list.add(low, high, 0, BINDINGS[bytes[typeAt]], LONGEST_FUNCTION, nameAt);
   }
   if (isLine && bytes[nameAt] === UNDERSCORE && bytes[nameAt + 1] !== UNDERSCORE)
     noteBound(bytes, nameAt, low, high, bounds);
@@ -113,17 +106,16 @@ function addKallsymsLine(bytes: Uint8Array, from: number, { list, nameStarts, bo
 export function parseKallsyms(file: Uint8Array): Kallsyms {
   const bytes = asUtf8(file);
   const list = new SymbolList(Math.ceil(bytes.length / BYTES_A_LINE));
-  const nameStarts: number[] = [];
   const bounds = new Map<string, bigint>();
-  addKallsymsLines(bytes, { list, nameStarts, bounds });
+  addKallsymsLines(bytes, list, bounds);
   if (list.count === 0) throw new InputError('it has no line of the form ADDRESS TYPE NAME');
-  if (!nameStarts.some((_, entry) => list.low[entry] | list.high[entry])) {
+  if (!list.low.some((low, entry) => low | list.high[entry])) {
     throw new InputError(
       'all its addresses are zero, as the kernel shows them to ordinary users. Copy it with: sudo cat /proc/kallsyms > kallsyms',
     );
   }
   const nameOf = (entry: number): string =>
-    textOf(bytes.subarray(nameStarts[entry], nameStarts[entry] + LONGEST_NAME)).split(/\s/, 1)[0];
+    textOf(bytes.subarray(list.tags[entry], list.tags[entry] + LONGEST_NAME)).split(/\s/, 1)[0];
   return { table: new SymbolTable(list, nameOf), addressOf: (name) => bounds.get(name) };
 }
 

@@ -90,30 +90,28 @@ export async function readElfSymbols(files: readonly ElfFile[], keepsIsaMarks = 
   const descriptors = descriptorSection && (await binary.read(descriptorSection));
   const list = new SymbolList(sections.reduce((sum, { count }) => sum + count, 0));
   const thumbStarts = new Set<bigint>();
-  const indices: number[] = [];
   const firstEntries: number[] = [];
   for (const symbols of sections) {
     firstEntries.push(list.count);
-    addSymbols(symbols, { list, indices, thumbStarts, descriptors, keepsIsaMarks });
+    addSymbols(symbols, { list, thumbStarts, descriptors, keepsIsaMarks });
   }
-  const stubs = dynamic.length > 0 ? await addPltEntries(binary, dynamic[0], list) : [];
+  const firstStub = list.count;
+  if (dynamic.length > 0) await addPltEntries(binary, dynamic[0], list);
   const nameOf = (entry: number): string =>
-    entry < indices.length
-      ? sections[partitionPoint(sections.length, (i) => firstEntries[i] <= entry) - 1].nameAt(indices[entry])
-      : `${dynamic[0].nameAt(stubs[entry - indices.length])}@plt`;
+    entry < firstStub
+      ? sections[partitionPoint(sections.length, (i) => firstEntries[i] <= entry) - 1].nameAt(list.tags[entry])
+      : `${dynamic[0].nameAt(list.tags[entry])}@plt`;
   return { table: new SymbolTable(list, nameOf), thumbStarts, addressOf: (name) => addressOf(sections, name) };
 }
 
 interface Listing {
   readonly list: SymbolList;
-  /** Of each entry's symbol. */
-  readonly indices: number[];
   readonly thumbStarts: Set<bigint>;
   readonly descriptors?: Reader;
   readonly keepsIsaMarks: boolean;
 }
 
-function addSymbols(symbols: SymbolSection, { list, indices, thumbStarts, descriptors, keepsIsaMarks }: Listing): void {
+function addSymbols(symbols: SymbolSection, { list, thumbStarts, descriptors, keepsIsaMarks }: Listing): void {
   const { elf } = symbols;
   const ends = elf.sections.map(({ address, size }) => Number((address + BigInt(size)) & 0xffffffffn));
   const listedTypes = elf.sections.map((section) => typesListedIn(elf, section));
@@ -131,8 +129,7 @@ function addSymbols(symbols: SymbolSection, { list, indices, thumbStarts, descri
     } else if (elf.machine === MACHINE_ARM && type === TYPE.function && low & 1) {
       thumbStarts.add(BigInt(--low));
     }
-    list.add(low, high, size, BINDINGS[info >> 4] ?? BINDING.global, (ends[section] - low) >>> 0);
-    indices.push(index);
+    list.add(low, high, size, BINDINGS[info >> 4] ?? BINDING.global, (ends[section] - low) >>> 0, index);
   }
 }
 
@@ -161,19 +158,17 @@ async function miniDebugInfo(elf: ElfFile): Promise<ElfFile | undefined> {
   return section && ElfFile.open(elf.name, memorySource(await expandSection((await elf.read(section)).data as Bytes)));
 }
 
-/** Returns the dynamic symbol of each entry added. */
-async function addPltEntries(elf: ElfFile, dynamic: SymbolSection, list: SymbolList): Promise<number[]> {
+async function addPltEntries(elf: ElfFile, dynamic: SymbolSection, list: SymbolList): Promise<void> {
   const relocations = elf.section('.rela.plt') ?? elf.section('.rel.plt');
   // With indirect branch tracking, calls go through a second table that has no header.
   const stubs = elf.section('.plt.sec') ?? elf.section('.plt');
   const layout = PLT_LAYOUTS[elf.machine];
-  if (!relocations || !stubs || !layout) return [];
+  if (!relocations || !stubs || !layout) return;
   const reader = await elf.read(relocations);
   const words = relocations.name === '.rela.plt' ? 3 : 2;
   const slots = reader.repeat(Math.floor(reader.left / (words * elf.wordBytes)), () =>
     reader.repeat(words, () => reader.unsigned(elf.wordBytes)),
   );
-  const symbols: number[] = [];
   // Stubs lie in the order of their GOT slots, which need not be that of the relocations.
   slots
     .sort(([a], [b]) => Number(a - b))
@@ -181,8 +176,6 @@ async function addPltEntries(elf: ElfFile, dynamic: SymbolSection, list: SymbolL
       const offset = (stubs.name === '.plt' ? layout[0] : 0) + slot * layout[1];
       const symbol = Number(info >> (elf.wordBytes === 8 ? 32n : 8n));
       if (offset >= stubs.size || !dynamic.nameAt(symbol)) return;
-      list.add(...splitWords(stubs.address + BigInt(offset)), layout[1], BINDING.global, 0);
-      symbols.push(symbol);
+      list.add(...splitWords(stubs.address + BigInt(offset)), layout[1], BINDING.global, 0, symbol);
     });
-  return symbols;
 }

@@ -17,6 +17,7 @@ interface FunctionEntry {
 /** The functions by address, each with the place of its entry in the section. */
 interface Directory {
   readonly count: number;
+  readonly isLinked?: boolean;
   startOf(index: number): number;
   placeOf(index: number): number;
 }
@@ -27,7 +28,6 @@ const POINTER_RELATIVE = 0x10;
 
 /** The call-frame information of one `.eh_frame` or `.debug_frame` section. Damage costs the entries that it hits. */
 class CallFrameTable {
-  private directory?: Directory;
   private readonly interpreters = new Map<number, FrameInterpreter>();
 
   constructor(
@@ -35,24 +35,22 @@ class CallFrameTable {
     private readonly isEh: boolean,
     private readonly sectionAddress: number,
     private readonly wordBytes: number,
-    private readonly linked?: Directory,
+    private directory?: Directory,
   ) {}
 
   ruleAt(address: number): FrameRule | undefined {
-    const entry = (this.linked && this.entryAt(this.linked, address)) ?? this.entryAt(this.indexed, address);
-    return entry && unlessDamaged(() => entry.interpreter.run(entry.program, entry.start, address));
-  }
-
-  private entryAt({ count, startOf, placeOf }: Directory, address: number): FunctionEntry | undefined {
-    const index = partitionPoint(count, (i) => startOf(i) <= address) - 1;
-    const entry = index < 0 ? undefined : this.functionAt(placeOf(index));
-    return entry && address >= entry.start && address < entry.end ? entry : undefined;
-  }
-
-  /** For where the linker's directory is missing, damaged or silent. */
-  private get indexed(): Directory {
     this.directory ??= this.index();
-    return this.directory;
+    const { count, startOf, placeOf, isLinked } = this.directory;
+    if (count === 0) return undefined;
+    const index = Math.max(0, partitionPoint(count, (i) => startOf(i) <= address) - 1);
+    const entry = this.functionAt(placeOf(index));
+    if (isLinked && entry?.start !== startOf(index)) {
+      // The linker's directory is damaged.
+      this.directory = undefined;
+      return this.ruleAt(address);
+    }
+    if (!entry || address < entry.start || address >= entry.end) return undefined;
+    return unlessDamaged(() => entry.interpreter.run(entry.program, entry.start, address));
   }
 
   private index(): Directory {
@@ -150,7 +148,12 @@ async function linkedDirectory(elf: ElfFile, framesAddress: number): Promise<Dir
   const count = view.getUint32(8, little);
   const addressAt = (offset: number): number => base + view.getInt32(offset, little);
   return count > 0 && 12 + 8 * count <= contents.left
-    ? { count, startOf: (i) => addressAt(12 + 8 * i), placeOf: (i) => addressAt(16 + 8 * i) - framesAddress }
+    ? {
+        count,
+        isLinked: true,
+        startOf: (i) => addressAt(12 + 8 * i),
+        placeOf: (i) => addressAt(16 + 8 * i) - framesAddress,
+      }
     : undefined;
 }
 
