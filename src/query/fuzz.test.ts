@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { expect, test } from 'vitest';
-import { ALL, exported, fixture, inMemory, open, task } from '../../e2e/support/engine';
+import { ALL, binariesOf, exported, fixture, inMemory, open, task } from '../../e2e/support/engine';
 import { seededRandom } from '../../e2e/support/perfWriter';
 import { isRecording } from '../format/header';
 import { InputError } from '../io/errors';
@@ -100,6 +100,11 @@ async function targets() {
   ];
   const list = [...recordings, ...wrapped].map(
     (bytes) => async (random) => useFully(await open(mutated(bytes, random))),
+  );
+  // Long enough, and in pieces small enough, to be unwound during the load.
+  const long = fixture('x86_64/dwarf.data.gz');
+  list.push(async (random) =>
+    (await open(mutated(long, random), { symbols: binariesOf('x86_64'), chunkSize: 2 ** 14 })).callTree(task()),
   );
   for (const arch of ['x86_64', 'aarch64', 's390x', 'i686']) {
     const [recording, binary] = [thinned(fixture(`${arch}/dwarf.data.gz`)), fixture(`${arch}/demo`)];

@@ -3,9 +3,9 @@ export function quoted(text: string): string {
   return JSON.stringify(text);
 }
 
-/** A printed float as a literal. Without a point it would be an integer, which holds only 64 bits. */
+/** A printed float as a literal. Only one with a point is rounded to the lane's type, which matters past 256. */
 export function floatLiteral(text: string): string {
-  return /^-?\d{19,}$/.test(text) ? `${text}.0` : text;
+  return /^-?\d{3,}$/.test(text) ? `${text}.0` : text;
 }
 
 /** An expression, in brackets unless it can stand beside an operator as it is. */

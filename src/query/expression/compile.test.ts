@@ -192,8 +192,9 @@ test.each(['f16', 'bf16', 'f32', 'f64'])('the clause of any printed %s selects i
   }
 });
 
-test('a whole number equals the lane that prints as it', async () => {
-  expect((await valuesOf('(0x7800).f16 == 32770'))[0]).toBe(true);
+test('a float literal is rounded to the lane, and an integer is not', async () => {
+  const tests = ['== 32770.0', '== 32770', '< 32770'].map(async (rest) => (await valuesOf(`(0x7800).f16 ${rest}`))[0]);
+  expect(await Promise.all(tests)).toEqual([true, false, true]);
 });
 
 test('lanes of a sample without the register are absent, not zero', async () => {

@@ -19,9 +19,8 @@ export const COMPARISONS: Record<string, number | undefined> = {
 /** A literal takes the type of the other side where that is the more exact. */
 function fitted(node: Node, other: Node): Node {
   const { constant } = node;
-  if (constant !== undefined && other.kind === 'float')
-    return constantNode(roundToFormat(asFloat(node).constant as number, other.format ?? DOUBLE));
   if (typeof constant !== 'number') return node;
+  if (other.kind === 'float') return constantNode(roundToFormat(constant, other.format ?? DOUBLE));
   const fits = Number.isInteger(constant) && constant >= -(2 ** 63) && constant < 2 ** 63;
   return fits ? constantNode(BigInt(constant), { signed: constant < 0 }) : node;
 }

@@ -44,6 +44,7 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
   const width = laneBits(type);
   const longest = reading === 'text' ? 32 : width === 8 ? 16 : width === 64 ? 4 : 8;
   const columns = Math.min(bits / width, use(IsNarrow) ? longest / 2 : longest);
+  const lines = Math.ceil(bits / width / columns);
   /** The characters that are sure to fit a lane. Each clipped one costs a step of its own to paint. */
   const room = Math.floor(56 / longest);
   return (
@@ -51,7 +52,8 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
       ref={ref}
       className={`lanes mono ${reading}`}
       style={{
-        gridTemplate: `repeat(${Math.ceil(bits / width / columns)}, 28px) / repeat(${columns}, minmax(0, 1fr))`,
+        containIntrinsicHeight: 29 * lines - 1,
+        gridTemplate: `repeat(${lines}, 28px) / repeat(${columns}, minmax(0, 1fr))`,
       }}
       data-roving={columns}
     >

@@ -93,19 +93,19 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
   // So that the view beside this card is asked first.
   const whole = useDeferredValue(useSelection());
   const [atEntry = false, measure] = [useView('atEntry'), use(SelectionContext)?.measure];
-  const inFunction = `func == ${quoted(func)}`;
+  const named = `func == ${quoted(func)}`;
+  // In the kernel, the user dump is the state before the system call.
+  const hasIntr = registers.some(({ dumps }) => dumps.includes('intr'));
+  const inFunction = hasIntr ? named : `${named} and not kernel`;
   const atItsEntry = `${inFunction} and ${entryClause}`;
   const clause = atEntry ? atItsEntry : inFunction;
   const selection = { ...whole, filter: joinClauses(whole.filter, clause) };
   const count = useAnswer('selectionSize', { selection }).value?.samples;
   const entryFilter = joinClauses(whole.filter, atItsEntry);
   const entered = useAnswer('selectionSize', { selection: { ...whole, filter: entryFilter } }).value?.samples;
-  // In the kernel, the user dump is the state before the system call.
   const inKernel = useAnswer(
     'selectionSize',
-    registers.some(({ dumps }) => dumps.includes('intr'))
-      ? undefined
-      : { selection: { ...whole, filter: `${inFunction} and kernel` } },
+    hasIntr ? undefined : { selection: { ...whole, filter: joinClauses(whole.filter, `${named} and kernel`) } },
   ).value?.samples;
   const args = registers
     .flatMap((register) =>
@@ -121,7 +121,7 @@ export function Arguments({ func, chooser }: { func: string; chooser?: ReactNode
             ? 'Choose the architecture first: it decides which registers hold arguments.'
             : 'No register of this recording holds an argument: none was sampled, or the architecture passes them on the stack.'}
         </p>
-      ) : inKernel ? (
+      ) : inKernel && count === 0 ? (
         <p className="dim">
           This is kernel code, and the recording has only the registers of user mode. Record with perf record -I.
         </p>
