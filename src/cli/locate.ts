@@ -2,16 +2,13 @@ import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, sta
 import { homedir, hostname, release } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { Reader } from '../io/reader';
-import { type ByteSource, memorySource, readUpTo } from '../io/source';
+import { memorySource, readUpTo } from '../io/source';
 import type { PlainFile } from '../io/unwrap';
+import { plainFile } from '../io/unwrap';
 import type { LibraryQuery, Locator } from '../symbols/binder';
 import { buildIdInNotes, ElfFile, isElf } from '../symbols/elf/elfFile';
 import { buildIdKey, VDSO } from '../symbols/library';
 import { fileSource } from './files';
-
-async function plainFile(name: string, source: ByteSource): Promise<PlainFile> {
-  return { name, source, head: await readUpTo(source, 0, 4096) };
-}
 
 type FoundElf = PlainFile & { readonly elf: ElfFile };
 

@@ -20,6 +20,10 @@ export interface Unwrapped {
 
 const HEAD_BYTES = 4096;
 
+export async function plainFile(name: string, source: ByteSource): Promise<PlainFile> {
+  return { name, source, head: await readUpTo(source, 0, HEAD_BYTES) };
+}
+
 /** Replaces compressed files and archives by what they hold, judging by content and never by name. */
 export async function unwrap(inputs: readonly InputFile[], spill: Spill, task: Task): Promise<Unwrapped> {
   const unwrapper = new Unwrapper(spill, task);
@@ -38,7 +42,7 @@ class Unwrapper implements Unwrapped {
   ) {}
 
   async add(file: InputFile, depth: number): Promise<void> {
-    const head = await readUpTo(file.source, 0, HEAD_BYTES);
+    const { head } = await plainFile(file.name, file.source);
     const compression = compressionOf(head);
     const archive = hasMagic(head, 'PK\x03\x04') ? 'zip' : hasMagic(head, 'ustar', 257) ? 'tar' : undefined;
     if (!compression && !archive) {

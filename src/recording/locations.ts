@@ -6,7 +6,7 @@ import type { Task } from '../io/task';
 import type { Mapping } from '../symbols/library';
 import { joinWords } from '../values/words';
 import { SpanCache, Validity } from './history';
-import { entryOf, findRecent, RecentLocations } from './recentLocations';
+import { entryOf, RecentLocations, recentLocation } from './recentLocations';
 import type { Recording } from './recording';
 import { GUEST_SPACE, KERNEL_SPACE } from './sideband';
 
@@ -57,7 +57,7 @@ export class Locations {
   at(space: number, low: number, high: number, moment: number, validity?: Validity): number {
     const { words, spans } = this.recent;
     const entry = entryOf(space, low, high);
-    if (findRecent(words, spans, space, low, high, moment) < 0) this.resolve(entry, space, low, high, moment);
+    if (recentLocation(words, spans, space, low, high, moment) < 0) this.resolve(entry, space, low, high, moment);
     validity?.narrow(spans[4 * entry + 2], spans[4 * entry + 3]);
     return words[8 * entry + 3];
   }

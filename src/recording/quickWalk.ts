@@ -3,7 +3,7 @@ import type { SampleCursor } from '../format/sampleCursor';
 import { type FramePlans, PLAN, SHAPE } from '../symbols/unwind/framePlans';
 import { codeMaskOf } from '../symbols/unwind/frameState';
 import { END, STEPPED } from '../symbols/unwind/stackEnds';
-import { findRecent, type RecentLocations } from './recentLocations';
+import { type RecentLocations, recentLocation } from './recentLocations';
 
 /** In place of an `END`: the stack needs every register. */
 export const GAVE_UP = -2;
@@ -110,7 +110,7 @@ export class QuickWalk {
       sp = (cfa - cfaBias) | 0;
       codeLow = (low - 1) | 0;
       codeHigh = view.getInt32(returnAt + highAt, little) & codeMask;
-      location = findRecent(recentWords, spans, space, codeLow, codeHigh, moment);
+      location = recentLocation(recentWords, spans, space, codeLow, codeHigh, moment);
     }
     this.depth = depth;
     this.sp = sp;

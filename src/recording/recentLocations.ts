@@ -11,7 +11,7 @@ export function entryOf(space: number, low: number, high: number): number {
 }
 
 /** The location, or -1. It takes the arrays, so that a loop can hold on to them. */
-export function findRecent(
+export function recentLocation(
   words: Int32Array,
   spans: Float64Array,
   space: number,

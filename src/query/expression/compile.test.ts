@@ -172,6 +172,11 @@ test('any of a float test agrees with its count, for any bits', async () => {
   }
 });
 
+test('comparisons nested thirty deep are compiled once each', async () => {
+  const source = Array.from({ length: 30 }).reduce((inner) => `1 == (${inner})`, '1');
+  expect((await valuesOf(source))[0]).toBe(true);
+});
+
 test('popcount counts the bits of the type, not those of its sign', async () => {
   const firstOf = async (source) => Number((await valuesOf(source))[0]);
   expect(await Promise.all(['i8', 'i16', 'i32', 'i64'].map((type) => firstOf(`popcount((-1).${type})`)))).toEqual([

@@ -108,8 +108,7 @@ class Compiler implements Context {
     return node;
   }
 
-  private number(syntax: Syntax): Node {
-    const node = this.operand(syntax);
+  private number(syntax: Syntax, node = this.operand(syntax)): Node {
     if (node.kind === 'text') throw new ExpressionError('This is text. Compare it with == or ~.', syntax);
     return node;
   }
@@ -353,9 +352,10 @@ class Compiler implements Context {
       const right = isBareWord ? undefined : this.operand(syntax.right);
       return compareTexts(outcomes, left, right?.kind === 'text' ? right : constantNode(this.text(syntax.right)));
     }
-    if (outcomes && this.operand(syntax.right).kind === 'text')
+    const other = this.operand(syntax.right);
+    if (outcomes && other.kind === 'text')
       throw new ExpressionError('This is text, and the other side is a number.', syntax.right);
-    const right = this.number(syntax.right);
+    const right = this.number(syntax.right, other);
     if (left.lanes !== undefined && right.lanes !== undefined && left.lanes !== right.lanes) {
       throw new ExpressionError(`One side has ${left.lanes} lanes, and the other ${right.lanes}.`, syntax);
     }

@@ -2,10 +2,10 @@ import { baseName } from '../../io/bytes';
 import { InputError } from '../../io/errors';
 import { localServerSource } from '../../io/localServerSource';
 import { download } from '../../io/remote';
-import { type InputFile, readUpTo } from '../../io/source';
+import type { InputFile } from '../../io/source';
 import type { Spill } from '../../io/spill';
 import type { Task } from '../../io/task';
-import type { PlainFile } from '../../io/unwrap';
+import { plainFile } from '../../io/unwrap';
 import type { Located, Locator } from '../../symbols/binder';
 import { MANIFEST_VERSION, type Manifest, type ManifestFile } from './manifest';
 
@@ -51,11 +51,10 @@ export async function fetchManifest(url: string, spill: Spill, task: Task): Prom
     const query = new URLSearchParams({ path, kind, buildId, inode: String(inode), is32Bit: String(is32Bit), host });
     const answer = await fetch(new URL(`${manifest.locator}?${query}`, url)).catch(() => undefined);
     const { files, refusal }: Located<ManifestFile> = answer?.ok ? await answer.json() : { files: [] };
-    const withHead = async (file: InputFile): Promise<PlainFile> => ({
-      ...file,
-      head: await readUpTo(file.source, 0, 4096),
-    });
-    return { files: await Promise.all(files.map((file) => open(file).then(withHead))), refusal };
+    return {
+      files: await Promise.all(files.map((file) => open(file).then(({ name, source }) => plainFile(name, source)))),
+      refusal,
+    };
   };
   const remote: RemoteInputs = {
     inputs: [],

@@ -104,14 +104,14 @@ export async function readElfSymbols(files: readonly ElfFile[], keepsIsaMarks = 
   return { table: new SymbolTable(list, nameOf), thumbStarts, addressOf: (name) => addressOf(sections, name) };
 }
 
-interface Listing {
+interface SymbolSink {
   readonly list: SymbolList;
   readonly thumbStarts: Set<bigint>;
   readonly descriptors?: Reader;
   readonly keepsIsaMarks: boolean;
 }
 
-function addSymbols(symbols: SymbolSection, { list, thumbStarts, descriptors, keepsIsaMarks }: Listing): void {
+function addSymbols(symbols: SymbolSection, { list, thumbStarts, descriptors, keepsIsaMarks }: SymbolSink): void {
   const { elf } = symbols;
   const ends = elf.sections.map(({ address, size }) => Number((address + BigInt(size)) & 0xffffffffn));
   const listedTypes = elf.sections.map((section) => typesListedIn(elf, section));
