@@ -123,6 +123,9 @@ const BUILDS: Record<string, ViteUserConfig> = {
           ...KEEP_CONSTANTS,
           format: 'cjs',
           strict: true,
+          // Text of one byte a letter is read sooner.
+          charset: 'ascii',
+          comments: { jsdoc: false },
           entryFileNames: '[name].js',
           chunkFileNames: 'cli/[name].js',
         },

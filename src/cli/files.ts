@@ -37,6 +37,8 @@ function explainFileError(error: unknown, path: string): Error {
 
 const PAGE = 4096;
 const BACKGROUND_READ = 2 ** 18;
+/** Among reads that overlap, the last one always looks whether the file has changed. */
+const READS_A_CHECK = 16;
 const readInBackground = promisify(read);
 
 const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
@@ -55,11 +57,11 @@ function openAgain(path: string): number {
 export function fileSource(path: string, stats: Stats = statSync(path)): ByteSource {
   let descriptor = -1;
   let readers = 0;
+  let reads = 0;
   const readRange: ByteSource['read'] = async (position, length, spare) => {
     if (readers === 0) descriptor = openAgain(path);
     readers++;
     try {
-      if (versionOf(fstatSync(descriptor)) !== versionOf(stats)) throw new FileChangedError(path);
       // AMD processors copy at a quarter of the speed to a place a few bytes further into its page than the source.
       const offset = spare ? (position + PAGE / 4) % PAGE : 0;
       const bytes = new Uint8Array(takeBuffer(offset + length, spare), offset, length);
@@ -68,7 +70,9 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
         length >= BACKGROUND_READ
           ? (await readInBackground(descriptor, bytes, 0, length, position)).bytesRead
           : readSync(descriptor, bytes, 0, length, position);
-      if (count !== length) throw new FileChangedError(path);
+      const isDue = readers === 1 || reads++ % READS_A_CHECK === 0;
+      if (count !== length || (isDue && versionOf(fstatSync(descriptor)) !== versionOf(stats)))
+        throw new FileChangedError(path);
       return bytes;
     } finally {
       if (--readers === 0) closeSync(descriptor);

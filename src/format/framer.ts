@@ -22,7 +22,7 @@ export interface RecordSink {
 /** Few enough that a run is still in the processor's cache when it is indexed. */
 const RUN_SAMPLES = 256;
 /** A run takes no more samples once it has this many bytes. */
-export const RUN_BYTES = 2 ** 18;
+export const RUN_BYTES = 2 ** 20;
 const STARTS = new Int32Array(RUN_SAMPLES + 1);
 const HEADER_BYTES = 8;
 /** Enough of any record to tell its whole length. */

@@ -1,5 +1,6 @@
 import type { IdColumn } from '../columns/ids';
 import type { Task } from '../io/task';
+import { NO_CHAIN } from './chains';
 import { type EarlyUnwinding, NOT_UNWOUND } from './earlyUnwinding';
 import type { Stacks } from './stacks';
 import type { Unwinder } from './unwinder';
@@ -56,11 +57,19 @@ export async function sampleStacks(
 
 /** Joins the user stacks that are there to the recorded chains, and returns the other rows. */
 function joinWalked(unwinder: Unwinder, leaves: IdColumn, marked: Int32Array, ends: Uint8Array): Uint32Array {
+  const { chain } = unwinder.recording.samples;
   const left = new Uint32Array(ends.length);
   let count = 0;
-  for (let row = 0; row < ends.length; row++) {
+  for (let row = nextToJoin(ends, chain, 0); row < ends.length; row = nextToJoin(ends, chain, row + 1)) {
     if (ends[row] === NOT_UNWOUND) left[count++] = row;
     else marked[row] = unwinder.withRecorded(row, leaves[row], marked[row]);
   }
   return left.subarray(0, count);
+}
+
+/** Most rows have no recorded chain, and V8 compiles a loop without calls sooner. */
+function nextToJoin(ends: Uint8Array, chain: IdColumn, from: number): number {
+  let row = from;
+  while (row < ends.length && ends[row] !== NOT_UNWOUND && chain[row] === NO_CHAIN) row++;
+  return row;
 }

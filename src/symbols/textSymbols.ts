@@ -11,6 +11,13 @@ export interface Kallsyms {
   addressOf(name: string): bigint | undefined;
 }
 
+/** A symbol that may bound the kernel: its name starts with one underscore. */
+interface Mark {
+  readonly nameAt: number;
+  readonly low: number;
+  readonly high: number;
+}
+
 /** Windows tools save text as UTF-16, with a mark that says so. */
 function asUtf8(bytes: Uint8Array): Uint8Array {
   const encoding = { 65534: 'utf-16le', 65279: 'utf-16be', 61371: 'utf-8' }[bytes[0] * 256 + bytes[1]];
@@ -27,16 +34,13 @@ export function textSymbolKind(name: string, head: Uint8Array): 'kallsyms' | 'pe
   return lines.every((line) => line.match(PERF_MAP_LINE)) ? 'perfMap' : undefined;
 }
 
-const TAB = 9;
-const LINE_FEED = 10;
-const RETURN = 13;
 const SPACE = 32;
 const DOLLAR = 36;
 const UNDERSCORE = 95;
-const BOUNDS = ['_text', '_stext', '_etext', '_edata'];
 const LONGEST_NAME = 1024;
 /** About the shortest that the lines of a kernel are on average. */
 const BYTES_A_LINE = 32;
+const LINES_AT_ONCE = 64;
 const NONE = 255;
 
 function byteTable(values: Record<string, number>): Uint8Array {
@@ -50,55 +54,47 @@ const { weak, local, global } = BINDING;
 /** Of the types that are functions or variables. */
 const BINDINGS = byteTable({ T: global, D: global, B: global, W: weak, t: local, d: local, b: local, w: local });
 
-function pastBlanks(bytes: Uint8Array, from: number): number {
+const [BLANK, LINE_END] = [0, 1];
+const SPACING = byteTable({ ' ': BLANK, '\t': BLANK, '\n': LINE_END, '\r': LINE_END });
+
+/**
+ * Adds the symbols of a few lines, and returns where it stopped. A list is read before V8 has compiled much, so the work
+ * comes in short pieces with few calls.
+ */
+function addKallsymsLines(bytes: Uint8Array, view: DataView, from: number, list: SymbolList, marks: Mark[]): number {
+  const end = bytes.length;
   let at = from;
-  while (at < bytes.length && (bytes[at] === SPACE || bytes[at] === TAB)) at++;
-  return at;
-}
-
-/** Their type differs from one architecture to the next, so any counts. */
-function noteBound(bytes: Uint8Array, nameAt: number, low: number, high: number, bounds: Map<string, bigint>): void {
-  const name = BOUNDS.find((each) => hasMagic(bytes, each, nameAt) && !(bytes[nameAt + each.length] > SPACE));
-  if (name) bounds.getOrInsert(name, joinWords(low, high));
-}
-
-/** Steps over four bytes at a time while none of them is a control character. */
-function lineEnd(bytes: Uint8Array, view: DataView, from: number): number {
-  let at = from;
-  for (; at + 4 <= bytes.length; at += 4) {
-    const word = view.getInt32(at, true);
-    if (((word - 0x0e0e0e0e) & ~word & 0x80808080) !== 0) break;
+  for (let lines = 0; lines < LINES_AT_ONCE && at < end; lines++) {
+    while (at < end && bytes[at] <= SPACE) at++;
+    const addressAt = at;
+    let low = 0;
+    let high = 0;
+    for (; at < end; at++) {
+      const digit = HEX_DIGITS[bytes[at]];
+      if (digit === NONE) break;
+      high = (high << 4) | (low >>> 28);
+      low = (low << 4) | digit;
+    }
+    const digits = at - addressAt;
+    while (at < end && SPACING[bytes[at]] === BLANK) at++;
+    let nameAt = at + 1;
+    while (nameAt < end && SPACING[bytes[nameAt]] === BLANK) nameAt++;
+    if (digits >= 8 && digits <= 16 && at > addressAt + digits && nameAt > at + 1) {
+      const binding = BINDINGS[bytes[at]];
+      const letter = bytes[nameAt];
+      // Names that start with $ mark the kind of code, on Arm and RISC-V.
+      if (binding !== NONE && letter > SPACE && letter !== DOLLAR)
+        list.add(low, high, 0, binding, LONGEST_FUNCTION, nameAt);
+      // The type of a bound differs from one architecture to the next, so any counts.
+      if (letter === UNDERSCORE && bytes[nameAt + 1] !== UNDERSCORE) marks.push({ nameAt, low, high });
+    }
+    // Four bytes at a time, while none of them is a control character.
+    for (; at + 4 <= end; at += 4) {
+      const word = view.getInt32(at, true);
+      if (((word - 0x0e0e0e0e) & ~word & 0x80808080) !== 0) break;
+    }
+    while (at < end && SPACING[bytes[at]] !== LINE_END) at++;
   }
-  while (at < bytes.length && bytes[at] !== LINE_FEED && bytes[at] !== RETURN) at++;
-  return at;
-}
-
-function addKallsymsLines(bytes: Uint8Array, list: SymbolList, bounds: Map<string, bigint>): void {
-  const view = viewOf(bytes);
-  for (let at = 0; at < bytes.length;) at = lineEnd(bytes, view, addKallsymsLine(bytes, at, list, bounds)) + 1;
-}
-
-/** Adds the line's symbol if it has one, and returns a place within the line. */
-function addKallsymsLine(bytes: Uint8Array, from: number, list: SymbolList, bounds: Map<string, bigint>): number {
-  const addressAt = pastBlanks(bytes, from);
-  let at = addressAt;
-  let low = 0;
-  let high = 0;
-  for (; at < bytes.length; at++) {
-    const digit = HEX_DIGITS[bytes[at]];
-    if (digit === NONE) break;
-    high = (high << 4) | (low >>> 28);
-    low = (low << 4) | digit;
-  }
-  const typeAt = pastBlanks(bytes, at);
-  const nameAt = pastBlanks(bytes, typeAt + 1);
-  const isLine = at - addressAt >= 8 && at - addressAt <= 16 && typeAt > at && nameAt > typeAt + 1;
-  // Names that start with $ mark the kind of code, on Arm and RISC-V.
-  if (isLine && BINDINGS[bytes[typeAt]] !== NONE && bytes[nameAt] > SPACE && bytes[nameAt] !== DOLLAR) {
-    list.add(low, high, 0, BINDINGS[bytes[typeAt]], LONGEST_FUNCTION, nameAt);
-  }
-  if (isLine && bytes[nameAt] === UNDERSCORE && bytes[nameAt + 1] !== UNDERSCORE)
-    noteBound(bytes, nameAt, low, high, bounds);
   return at;
 }
 
@@ -106,8 +102,9 @@ function addKallsymsLine(bytes: Uint8Array, from: number, list: SymbolList, boun
 export function parseKallsyms(file: Uint8Array): Kallsyms {
   const bytes = asUtf8(file);
   const list = new SymbolList(Math.ceil(bytes.length / BYTES_A_LINE));
-  const bounds = new Map<string, bigint>();
-  addKallsymsLines(bytes, list, bounds);
+  const marks: Mark[] = [];
+  const view = viewOf(bytes);
+  for (let at = 0; at < bytes.length;) at = addKallsymsLines(bytes, view, at, list, marks);
   if (list.count === 0) throw new InputError('it has no line of the form ADDRESS TYPE NAME');
   if (!list.low.some((low, entry) => low | list.high[entry])) {
     throw new InputError(
@@ -116,7 +113,11 @@ export function parseKallsyms(file: Uint8Array): Kallsyms {
   }
   const nameOf = (entry: number): string =>
     textOf(bytes.subarray(list.tags[entry], list.tags[entry] + LONGEST_NAME)).split(/\s/, 1)[0];
-  return { table: new SymbolTable(list, nameOf), addressOf: (name) => bounds.get(name) };
+  const addressOf = (name: string): bigint | undefined => {
+    const mark = marks.find(({ nameAt }) => hasMagic(bytes, name, nameAt) && !(bytes[nameAt + name.length] > SPACE));
+    return mark && joinWords(mark.low, mark.high);
+  };
+  return { table: new SymbolTable(list, nameOf), addressOf };
 }
 
 export function parsePerfMap(file: Uint8Array): SymbolTable {
