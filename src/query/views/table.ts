@@ -1,3 +1,4 @@
+import { partitionPoint } from '../../columns/arrays';
 import type { Task } from '../../io/task';
 import type { Recording } from '../../recording/recording';
 import type { Analysis } from '../analysis';
@@ -17,7 +18,9 @@ export function sampleKey({ samples: { position } }: Recording, row: number): st
 /** -1 if the recording has no such sample. */
 export function rowOfKey({ samples, count }: Recording, key: string): number {
   const [position, member = 0] = key.split('.').map(Number);
-  const first = samples.position.indexOf(position);
+  // Positions ascend, unless plain samples lie among compressed or joined ones.
+  const likely = partitionPoint(count, (row) => samples.position[row] < position);
+  const first = samples.position[likely] === position ? likely : samples.position.indexOf(position);
   return first >= 0 && first + member < count && samples.position[first + member] === position ? first + member : -1;
 }
 

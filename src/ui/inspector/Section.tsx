@@ -1,5 +1,25 @@
 import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { useIsNear } from '../widgets/useIsNear';
+
+/** Longer than a held key takes to repeat. */
+const PAUSE_MS = 100;
+
+/** Content that is out of sight is drawn anew only after a pause, which keeps a held arrow key smooth. */
+function useWhenSeen(content: ReactNode, isNear: boolean): ReactNode {
+  const drawn = useRef(content);
+  const [, redraw] = useState<ReactNode>();
+  useEffect(() => {
+    if (isNear) drawn.current = content;
+    if (drawn.current === content) return;
+    const timer = setTimeout(() => {
+      drawn.current = content;
+      redraw(content);
+    }, PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [content, isNear]);
+  return isNear ? content : drawn.current;
+}
 
 export function Section({
   title,
@@ -13,8 +33,10 @@ export function Section({
   children: ReactNode;
 }): ReactNode {
   const [isOpen, setIsOpen] = useState(!isClosedAtFirst);
+  const ref = useRef<HTMLElement>(null);
+  const content = useWhenSeen(children, useIsNear(ref, true));
   return (
-    <section className="section" aria-label={title}>
+    <section ref={ref} className="section" aria-label={title}>
       <header className="row wrap">
         <h3 className="spacer">
           <button type="button" className="row" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
@@ -23,7 +45,7 @@ export function Section({
         </h3>
         {isOpen && tools}
       </header>
-      {isOpen && children}
+      {isOpen && content}
     </section>
   );
 }

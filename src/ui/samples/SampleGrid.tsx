@@ -30,7 +30,7 @@ interface Props {
 
 const NO_ROWS: Row[] = [];
 /** Columns this far off screen are drawn too, and the set changes in steps of this many pixels. */
-const COLUMN_MARGIN = 256;
+const COLUMN_MARGIN = 96;
 /** The right edge fades, so that a number which is cut off there is not read as a whole one. */
 const EDGE_WIDTH = 24;
 

@@ -7,7 +7,7 @@ export function useIsNear(ref: RefObject<HTMLElement | null>, atFirst: boolean):
     const element = ref.current as HTMLElement;
     const observer = new IntersectionObserver((entries) => setIsNear(entries[entries.length - 1].isIntersecting), {
       root: element.closest('.scroll'),
-      rootMargin: '15%',
+      rootMargin: '5%',
     });
     observer.observe(element);
     return () => observer.disconnect();
