@@ -253,3 +253,28 @@ test('symbols dropped later name the code, and a dropped recording replaces the 
   await drop('s390x/regs.data.gz');
   await expectRows(page, 823);
 });
+
+test('a closed recording comes back with its view', async ({ page, app }) => {
+  await page.goto(app);
+  await pick(page, 'x86_64/regs.data.gz', 'x86_64/demo');
+  await filterBy(page, 'sym == "hold_known_registers"');
+  const selected = page.getByLabel('Selected samples');
+  await expect(selected).toHaveText(/^[1-9].* of /);
+  const before = await selected.textContent();
+  await page.getByTitle('Close this recording').click();
+  await expect(page).toHaveURL(app);
+  await page.getByRole('button', { name: /^Back to regs/ }).click();
+  await expect(selected).toHaveText(before);
+  await expect(page).toHaveURL(/filter=/);
+});
+
+test('the part of the inspector that is out of sight follows the selected sample', async ({ page, app }) => {
+  const writer = new PerfWriter({ events: [{ fields: ['ip', 'tid', 'time', 'chain'] }] });
+  const chain = Array.from({ length: 100 }, (_, i) => 0x1000 + i);
+  await page.goto(app);
+  await pick(page, writer.file([1, 2, 3].map((n) => writer.sample({ pid: 1, ip: 0x1000, time: 1111 * n, chain }))));
+  await expect(region(page, 'Fields')).toContainText('1111 ns');
+  await expect(region(page, 'Fields')).not.toBeInViewport();
+  await grid(page).press('End');
+  await expect(region(page, 'Fields')).toContainText('3333 ns');
+});

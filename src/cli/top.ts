@@ -35,7 +35,7 @@ export async function run(call: Call): Promise<void> {
       if (isTable)
         await printTable(groups, ids, keys, `${printable(choice.label)}: ${plural(rows.length, 'sample')}`, task);
       else await printLines(groups, ids, parts.length > 1 ? `,"event":${json(choice.label)}` : '', task);
-      const [onlyKey = []] = groups.count === 1 ? await groups.keys(ids, task, false) : [];
+      const [onlyKey = []] = groups.count === 1 ? await groups.keys(ids, task) : [];
       for (const [i, { text }] of onlyKey.entries()) if (text === undefined) tellAbsent(keys[i], choice.label);
     }
   });
@@ -54,7 +54,7 @@ async function printTable(
   task: Task,
 ): Promise<void> {
   const { weight } = groups.byHead.total();
-  const rows = (await groups.keys(ids, task, false)).map((cells, i) => {
+  const rows = (await groups.keys(ids, task)).map((cells, i) => {
     const { samples, weight: own } = groups.at(ids[i]);
     return [
       formatShare(own, weight),

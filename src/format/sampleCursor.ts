@@ -6,6 +6,8 @@ const HEAD: readonly SampleField[] = ['IDENTIFIER', 'IP', 'TID', 'TIME', 'ADDR',
 const MIDDLE: readonly SampleField[] = ['WEIGHT', 'DATA_SRC', 'TRANSACTION'];
 const TAIL: readonly SampleField[] = ['PHYS_ADDR', 'CGROUP', 'DATA_PAGE_SIZE', 'CODE_PAGE_SIZE'];
 
+const BRANCH_WORDS = ['from', 'to', 'flags'] as const;
+
 /** The fields of varying length, as bits. */
 const PART = {
   read: 1,
@@ -33,7 +35,6 @@ export class SampleCursor {
   chainLength = 0;
   rawAt = -1;
   rawLength = 0;
-  branchesAt = -1;
   branchCount = 0;
   stackAt = -1;
   /** The valid bytes of the stack copy. */
@@ -58,6 +59,7 @@ export class SampleCursor {
   private readonly readStride: number;
   private readonly readTimes: number;
   private branchCountAt = 0;
+  private branchesAt = 0;
   private middleAt = 0;
   private tailAt = 0;
   private readonly runs: readonly (readonly SampleField[])[];
@@ -177,6 +179,10 @@ export class SampleCursor {
 
   bytes(at: number, length: number): Uint8Array {
     return new Uint8Array(this.view.buffer, this.view.byteOffset + at, length);
+  }
+
+  branch(index: number, word: (typeof BRANCH_WORDS)[number]): bigint {
+    return this.u64(this.branchesAt + 8 * (BRANCH_WORDS.length * index + BRANCH_WORDS.indexOf(word)));
   }
 
   counterValueAt(index: number): number {

@@ -204,8 +204,8 @@ function wholeChain(cursor: SampleCursor, pid: number, features: Features): bigi
   if (cursor.stackIdAt >= 0) return expandStackId(features.stackTables ?? new Map(), pid, cursor.u64(cursor.stackIdAt));
   const recorded = Array.from({ length: cursor.chainLength }, (_, i) => cursor.u64(cursor.chainAt + 8 * i));
   const userAt = recorded.indexOf(USER_MARKER_ENTRY);
-  const calls = Array.from({ length: cursor.branchCount }, (_, i) => cursor.u64(cursor.branchesAt + 24 * i));
+  const calls = Array.from({ length: cursor.branchCount }, (_, i) => cursor.branch(i, 'from'));
   return userAt < 0 || calls.length === 0 || !(cursor.attr.branchFormat & BRANCH_FORMAT.callStack)
     ? recorded
-    : [...recorded.slice(0, userAt + 1), recorded[userAt + 1] ?? cursor.u64(cursor.branchesAt + 8), ...calls];
+    : [...recorded.slice(0, userAt + 1), recorded[userAt + 1] ?? cursor.branch(0, 'to'), ...calls];
 }

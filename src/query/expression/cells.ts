@@ -5,11 +5,11 @@ import type { Batch } from '../fields/scan';
 import type { Program } from './evaluate';
 import type { Node, Values } from './node';
 
-function formatValue(node: Node, { low, high, real }: Values, i: number, asHex = false): string {
+function formatValue(node: Node, { low, high, real }: Values, i: number): string {
   if (node.kind === 'text') return node.strings?.[low[i]] ?? '';
   if (node.kind === 'bool') return low[i] ? 'true' : 'false';
   if (node.kind === 'float') return formatFloat(real[i], node.format);
-  return asHex || (node.style ?? 'hex') === 'hex'
+  return (node.style ?? 'hex') === 'hex'
     ? hexOfWords(low[i], high[i])
     : decimalOfWords(low[i], high[i], node.signed ?? false);
 }
@@ -35,12 +35,12 @@ function clauseOf(source: string, node: Node, text: string | undefined): string 
     : `${asOperand(source)} == ${node.kind === 'float' ? floatLiteral(text) : text}`;
 }
 
-export function cellsOfBatch(node: Node, source: string, batch: Batch, asHex = false): Cell[] {
+export function cellsOfBatch(node: Node, source: string, batch: Batch): Cell[] {
   const cells = Array.from(batch.rows, (): Cell => ({}));
   for (let lane = 0; lane < (node.lanes ?? 1); lane++) {
     const values = node.evaluate(batch, lane);
     cells.forEach((cell, i) => {
-      const text = values.has[i] ? formatValue(node, values, i, asHex) : undefined;
+      const text = values.has[i] ? formatValue(node, values, i) : undefined;
       if (node.lanes === undefined) Object.assign(cell, { text, clause: clauseOf(source, node, text) });
       else if (text === undefined) return;
       else if (node.isWhole) cell.text = text.slice(2).padStart(16, '0') + (cell.text ?? '');
@@ -67,17 +67,11 @@ export function cellsOfBatch(node: Node, source: string, batch: Batch, asHex = f
 }
 
 /** The cells of a few rows, row by row. */
-export async function cellsOf(
-  program: Program,
-  sources: readonly string[],
-  rows: Uint32Array,
-  asHex = false,
-): Promise<Cell[][]> {
+export async function cellsOf(program: Program, sources: readonly string[], rows: Uint32Array): Promise<Cell[][]> {
   const table = Array.from(rows, (): Cell[] => []);
   await program.run(rows, (batch) => {
     program.nodes.forEach((node, column) => {
-      for (const [i, cell] of cellsOfBatch(node, sources[column], batch, asHex).entries())
-        table[batch.start + i].push(cell);
+      for (const [i, cell] of cellsOfBatch(node, sources[column], batch).entries()) table[batch.start + i].push(cell);
     });
   });
   return table;

@@ -131,14 +131,14 @@ export function sampleFields(recording: Recording): Map<string, NamedField> {
       'hex',
       'BRANCH_STACK',
       (cursor) => cursor.branchCount,
-      (cursor, i) => cursor.u64(cursor.branchesAt + 24 * i),
+      (cursor, i) => cursor.branch(i, 'from'),
     ),
     listField(
       'branch_to',
       'hex',
       'BRANCH_STACK',
       (cursor) => cursor.branchCount,
-      (cursor, i) => cursor.u64(cursor.branchesAt + 24 * i + 8),
+      (cursor, i) => cursor.branch(i, 'to'),
     ),
     listField('stack_copy', 'hex', 'STACK_USER', (cursor) => cursor.stackLength / stackWordBytes(cursor), stackWord),
     ...[...traceFields.values()].map(({ name, kind, signed }) =>

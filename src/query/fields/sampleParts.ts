@@ -33,10 +33,11 @@ export function countersOf(
 }
 
 export function branchesOf(cursor: SampleCursor): { from: bigint; to: bigint; flags: string }[] {
-  return Array.from({ length: cursor.branchCount }, (_, i) => {
-    const at = cursor.branchesAt + 24 * i;
-    return { from: cursor.u64(at), to: cursor.u64(at + 8), flags: branchWords(cursor.u64(at + 16), cursor.little) };
-  });
+  return Array.from({ length: cursor.branchCount }, (_, i) => ({
+    from: cursor.branch(i, 'from'),
+    to: cursor.branch(i, 'to'),
+    flags: branchWords(cursor.branch(i, 'flags'), cursor.little),
+  }));
 }
 
 export function stackCopyOf(cursor: SampleCursor): bigint[] {

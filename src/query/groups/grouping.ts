@@ -74,7 +74,8 @@ export class Groups {
 
   /** Groups outlive the task that made them, and with it their program. */
   async keysOf(rows: Uint32Array, task: Task, asHex: boolean): Promise<Cell[][]> {
-    return cellsOf(await prepare(this.analysis, this.sources, task), this.sources, rows, asHex);
+    const { nodes, run } = await prepare(this.analysis, this.sources, task);
+    return cellsOf({ nodes: nodes.map((node) => (asHex ? { ...node, style: 'hex' } : node)), run }, this.sources, rows);
   }
 
   private poolLoneRows(): void {

@@ -1,4 +1,5 @@
 import type { Task } from '../../io/task';
+import type { TimeSpan } from '../../recording/timeIndex';
 import type { Analysis } from '../analysis';
 import type { Cell } from '../expression/cells';
 import { type Amount, type Bar, Tally } from '../groups/tally';
@@ -48,7 +49,7 @@ export interface Distribution {
   readonly bars: Bar[];
   /** Samples for each time bucket and bar, bucket by bucket. */
   readonly overTime: Uint32Array;
-  readonly span: readonly [number, number];
+  readonly span: TimeSpan;
 }
 
 export async function distribution(

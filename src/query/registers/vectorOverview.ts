@@ -77,11 +77,11 @@ export class VectorCounts {
     const samplesWith = (test: (fact: number) => unknown): number =>
       this.facts.reduce((sum, count, fact) => (test(fact) ? sum + count : sum), 0);
     const held = Float64Array.from(INFERRED_TYPES, (_, type) => samplesWith((fact) => fact >> TYPE_SHIFT === type));
-    const named = heaviest(held, 4).flatMap((type) => (type ? [INFERRED_TYPES[type].replace('u8', 'text')] : []));
+    const types = heaviest(held, held.length).filter((type) => type > 0);
+    const named = types.slice(0, 4).map((type) => INFERRED_TYPES[type].replace('u8', 'text'));
     const reaching = (width: number): number => this.widths.subarray(width, qwords + 1).reduce((a, b) => a + b);
     const hasMarks = (type: number): boolean =>
       samplesWith((fact) => fact >> TYPE_SHIFT === type && fact & (NAN | SUBNORMAL)) > 0;
-    const types = heaviest(held, held.length).filter((type) => type > 0);
     const marked = types.find(hasMarks);
     return {
       markedType: marked && marked !== types[0] ? (INFERRED_TYPES[marked] as LaneType) : undefined,

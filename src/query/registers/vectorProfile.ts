@@ -2,6 +2,7 @@ import { heaviest } from '../../columns/ranking';
 import { BATCH_ROWS, scratchBytes, scratchFloats } from '../../columns/scratch';
 import type { Task } from '../../io/task';
 import type { Register } from '../../recording/registers';
+import type { TimeSpan } from '../../recording/timeIndex';
 import { quoted, withoutDump } from '../../values/clauses';
 import type { Anomaly } from '../../values/lanes';
 import { ANOMALIES, FLOAT_FORMATS, LANE_TESTS, type LaneType } from '../../values/lanes';
@@ -52,7 +53,7 @@ export interface VectorProfile {
   readonly heat: {
     readonly means: Float64Array;
     readonly anomalies: Uint8Array;
-    readonly span: readonly [number, number];
+    readonly span: TimeSpan;
   };
   readonly widths: Bar[];
   readonly occurrences: Occurrences[];

@@ -1,5 +1,6 @@
 import { heaviest } from '../../columns/ranking';
 import type { Task } from '../../io/task';
+import type { TimeSpan } from '../../recording/timeIndex';
 import type { Analysis } from '../analysis';
 import type { Selection } from '../selection/selector';
 
@@ -23,7 +24,7 @@ const MAX_STRIPS = 64;
 
 interface Question {
   readonly selection: Omit<Selection, 'range'>;
-  readonly span: readonly [number, number];
+  readonly span: TimeSpan;
   readonly buckets: number;
   readonly by?: 'tid' | 'cpu';
 }

@@ -25,5 +25,6 @@ test('a signal handler on a stack of its own ends the stack, and leaves the next
   expect(state.step(step(true, saved(DWARF_SP, -16), saved(DWARF_RETURN, -8)))).toBe(STEPPED);
   expect([state.codeHigh, state.codeLow]).toEqual([0, 0x402000]);
   expect(state.step(step(false, saved(DWARF_RETURN, -8)))).toBe(END.copyTooShort);
-  expect(state.start(cursor)).toBe(true);
+  state.start(cursor);
+  expect(state.step(step(false, saved(DWARF_RETURN, -8)))).toBe(STEPPED);
 });

@@ -52,8 +52,8 @@ export class FrameState implements Machine {
     this.plans = new FramePlans(table.bits, abi.roles);
   }
 
-  /** Starts at a located sample's user registers. False if they lack the pc or the stack pointer. */
-  start(cursor: SampleCursor): boolean {
+  /** Starts at a located sample's user registers. They must have the pc and the stack pointer. */
+  start(cursor: SampleCursor): void {
     const { bits, valuesAt } = cursor.user;
     const narrowing = this.wordBytes === 4 ? cursor.lowHalf : 0;
     this.cursor = cursor;
@@ -63,7 +63,6 @@ export class FrameState implements Machine {
     this.moveTo(this.number(this.pcBit, -1), 0);
     this.sp = this.number(this.spBit, -1);
     this.stackBase = this.sp;
-    return this.pc >= 0 && this.sp >= 0;
   }
 
   exact(bit: number): bigint | undefined {

@@ -25,6 +25,20 @@ function typeOfReading(reading: LaneReading): LaneType {
   return reading === 'hex' ? 'u32' : reading === 'text' ? 'u8' : reading;
 }
 
+/** As many as are sure to fit a line. */
+const LINE_CHARACTERS = 56;
+
+/** A float can be rounded to fit, but a long integer needs a wider lane. */
+function lanesInLine({ value, qwords }: RegisterDetail, reading: LaneReading): number {
+  if (reading === 'text') return 32;
+  const type = typeOfReading(reading);
+  const usual = { 8: 16, 64: 4 }[laneBits(type)] ?? 8;
+  const isWideInteger = /^[iu](32|64)$/.test(reading);
+  return isWideInteger && readLanes(value, qwords, type).some(({ text }) => text.length > LINE_CHARACTERS / usual)
+    ? usual / 2
+    : usual;
+}
+
 interface Props {
   readonly register: RegisterDetail;
   readonly reading: LaneReading;
@@ -42,11 +56,11 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
   const isDrawn = useIsNear(ref, !isLate) || !isLate;
   const type = typeOfReading(reading);
   const width = laneBits(type);
-  const longest = reading === 'text' ? 32 : width === 8 ? 16 : width === 64 ? 4 : 8;
+  const longest = lanesInLine(register, reading);
   const columns = Math.min(bits / width, use(IsNarrow) ? longest / 2 : longest);
   const lines = Math.ceil(bits / width / columns);
-  /** The characters that are sure to fit a lane. Each clipped one costs a step of its own to paint. */
-  const room = Math.floor(56 / longest);
+  /** Each clipped lane costs a step of its own to paint. */
+  const room = Math.floor(LINE_CHARACTERS / longest);
   return (
     <div
       ref={ref}

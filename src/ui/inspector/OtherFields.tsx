@@ -11,6 +11,7 @@ export function OtherFields({ sample: { facts, counters, branches, stackCopy } }
     name,
     <Narrow key={name} clause={clause} className="mono">
       <Hex text={text ?? ''} />
+      {name === 'time' && <span className="dim"> ns</span>}
     </Narrow>,
   ]);
   return (

@@ -1,7 +1,7 @@
 import { CircleHelp, Download, Link2, Tags, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatBytes, formatCount, formatDuration, plural } from '../../values/units';
-import { cancelQuestions, goHome } from '../state/session';
+import { cancelQuestions, closeWithUndo, goHome } from '../state/session';
 import { setView, showDialog, useStore, useSummary, useView } from '../state/store';
 import { Select } from '../widgets/Choice';
 import { IconButton } from '../widgets/IconButton';
@@ -31,7 +31,7 @@ export function Header(): ReactNode {
     : [machine, formatBytes(bytes), 'first samples'];
   return (
     <header className="header row">
-      <button type="button" className="row brand" title="Close this recording" onClick={goHome}>
+      <button type="button" className="row brand" title="Close this recording" onClick={closeWithUndo}>
         <Logo size={20} />
         Perflens
       </button>

@@ -1,4 +1,4 @@
-import { FileUp, Lock } from 'lucide-react';
+import { FileUp, Lock, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IS_SINGLE_FILE } from '../state/appHtml';
 import { goHome, openFiles } from '../state/session';
@@ -21,6 +21,7 @@ const RECIPES = [
 
 function DropZone(): ReactNode {
   const [loading, file] = [useStore((state) => state.loading), useStore((state) => state.file)];
+  const closed = useStore((state) => state.closed);
   if (loading) {
     return (
       <section className="drop-zone" aria-label="Opening">
@@ -40,6 +41,11 @@ function DropZone(): ReactNode {
           Choose files
         </button>
         <FilePicker label="Choose a folder" isFolder onPick={openFiles} />
+        {closed && (
+          <button type="button" className="button reopen" onClick={closed.undo}>
+            <Undo2 size={15} /> <span className="clip">Back to {closed.name}</span>
+          </button>
+        )}
         {file && (
           <button type="button" className="button" onClick={goHome}>
             Start afresh

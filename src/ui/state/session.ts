@@ -10,7 +10,7 @@ import { decodeLink } from './view';
 
 let current: Connection | undefined;
 let spare: Connection | undefined;
-let reopen: () => void = () => {};
+let opened: { request: OpenRequest; name: string };
 const marked = new Set<string>();
 
 export const loadWorkspace = (): Promise<typeof import('../shell/Workspace')> => import('../shell/Workspace');
@@ -39,7 +39,14 @@ export function markPainted(name: 'first-rows' | 'ready'): void {
 function closeRecording(): void {
   current?.close();
   current = undefined;
-  useStore.setState({ summary: undefined, loading: undefined, busy: undefined, notices: [], dialog: undefined });
+  useStore.setState({
+    summary: undefined,
+    loading: undefined,
+    busy: undefined,
+    notices: [],
+    dialog: undefined,
+    closed: undefined,
+  });
 }
 
 /** Closes the recording, and leaves nothing of it in the address. */
@@ -47,6 +54,20 @@ export function goHome(): void {
   closeRecording();
   useStore.setState({ view: {}, file: undefined });
   history.replaceState(null, '', location.pathname);
+}
+
+/** As `goHome`, but the start page offers the way back, since a click on the logo may be a slip. */
+export function closeWithUndo(): void {
+  writeAddress();
+  const [{ view, file }, { href }] = [useStore.getState(), location];
+  const undo = (): void => {
+    history.replaceState(null, '', href);
+    useStore.setState({ view, file });
+    open(opened.request, opened.name, true);
+  };
+  const name = useStore.getState().summary?.name ?? opened.name;
+  goHome();
+  useStore.setState({ closed: { name, undo } });
 }
 
 function show(summary: Summary): void {
@@ -87,7 +108,7 @@ export async function open(request: OpenRequest, name: string, keepsView = false
   warmUp();
   const connection = spare as Connection;
   [current, spare] = [connection, undefined];
-  reopen = request.files ? () => pickFiles((files) => openFiles(files, true)) : () => open(request, name, true);
+  opened = { request, name };
   const arrive = (summary: Summary): void => {
     if (!useStore.getState().summary) checkLink(summary, request.files !== undefined, keepsView);
     show(summary);
@@ -148,7 +169,8 @@ export function reportFailure(error: Error): void {
   if (error.name === 'Cancelled') return;
   const openAgain = (): void => {
     useStore.setState(({ view }) => ({ view: { ...view, sample: undefined, range: undefined } }));
-    reopen();
+    if (opened.request.files) pickFiles((files) => openFiles(files, true));
+    else open(opened.request, opened.name, true);
   };
   notify({
     text: error.message,
@@ -166,6 +188,7 @@ async function reload(loading: Promise<Loaded>): Promise<SymbolReport | undefine
 
 export async function addSymbols(files: readonly PickedFile[]): Promise<void> {
   const report = await reload(call<Loaded>((engine, id) => engine.addSymbols(id, files)).result);
+  if (opened.request.files) opened.request = { files: [...opened.request.files, ...files] };
   // The panel says what each file was matched with, or why it was refused.
   showDialog(report && 'symbols');
   useStore.setState({ symbolFaults: report && firstFaults(report) });

@@ -28,6 +28,8 @@ export interface State {
   readonly weighedEvent?: string;
   readonly notices: readonly Notice[];
   readonly dialog?: DialogName;
+  /** The recording that the user has just closed. */
+  readonly closed?: { readonly name: string; readonly undo: () => void };
   /** Of the files that were last added, for as long as the dialog is open. */
   readonly symbolFaults?: readonly string[];
 }

@@ -2,14 +2,13 @@ import './timeline.css';
 import { ticks } from 'd3-array';
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useCallback, useState } from 'react';
 import type { Strip } from '../../query/views/timeline';
+import type { TimeSpan } from '../../recording/timeIndex';
 import { formatDuration, plural } from '../../values/units';
 import { setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Select } from '../widgets/Choice';
 import { type Brush, pointerShare, useCanvas } from '../widgets/useCanvas';
 import { Narrow } from '../widgets/Values';
-
-type Span = readonly [number, number];
 
 const AXIS_HEIGHT = 14;
 const KEY_STEP = 1 / 40;
@@ -18,7 +17,7 @@ function drawStrip(
   { context, width, height, color }: Brush,
   strip: Strip,
   tallest: number,
-  span?: Span,
+  span?: TimeSpan,
   lost?: Float64Array,
 ): void {
   const plotHeight = height - (span ? AXIS_HEIGHT : 0);
@@ -57,10 +56,10 @@ function drawStrip(
 interface PlotProps {
   readonly strip?: Strip;
   readonly tallest: number;
-  readonly span: Span;
+  readonly span: TimeSpan;
   readonly lost?: Float64Array;
-  readonly range?: Span;
-  readonly onDrag: (range: Span | undefined, isDone: boolean) => void;
+  readonly range?: TimeSpan;
+  readonly onDrag: (range: TimeSpan | undefined, isDone: boolean) => void;
 }
 
 function Plot({ strip, tallest, span, lost, range, onDrag }: PlotProps): ReactNode {
@@ -102,9 +101,9 @@ export function Timeline(): ReactNode {
   const { duration, sampleCount, words } = useSummary();
   const { event, filter, range } = useSelection();
   const by = useView('strips');
-  const [zoomed, setZoomed] = useState<Span>();
-  const [dragged, setDragged] = useState<Span>();
-  const wanted: Span = zoomed ?? [0, duration];
+  const [zoomed, setZoomed] = useState<TimeSpan>();
+  const [dragged, setDragged] = useState<TimeSpan>();
+  const wanted: TimeSpan = zoomed ?? [0, duration];
   const buckets = Math.max(40, Math.min(320, Math.round(sampleCount / 8)));
   const question = { span: wanted, buckets, by };
   const filtered = useAnswer('timeline', { ...question, selection: { event, filter } });
@@ -115,7 +114,7 @@ export function Timeline(): ReactNode {
   const shared = {
     span,
     range: dragged ?? range,
-    onDrag: (next: Span | undefined, isDone: boolean): void => {
+    onDrag: (next: TimeSpan | undefined, isDone: boolean): void => {
       setDragged(isDone ? undefined : next);
       if (isDone) setView({ range: next && [...next] });
     },

@@ -1,4 +1,5 @@
 import { type ReactNode, useCallback, useState } from 'react';
+import type { TimeSpan } from '../../recording/timeIndex';
 import { formatDuration } from '../../values/units';
 import { type Brush, pointerShare, useCanvas } from './useCanvas';
 
@@ -11,7 +12,7 @@ export interface HeatCell {
 
 interface Props {
   readonly label: string;
-  readonly span: readonly [number, number];
+  readonly span: TimeSpan;
   readonly columns: number;
   /** Top row first. */
   readonly rowLabels: readonly string[];
