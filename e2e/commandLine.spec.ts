@@ -79,6 +79,12 @@ for (const [args, status, message] of [
   });
 }
 
+test('an output whose name only looks like a format gets the whole JSONL', () => {
+  const [path, file] = [test.info().outputPath('notcsv'), 'public/demos/x86_64.zip'];
+  run(['export', file, '-o', path]);
+  expect(readFileSync(path, 'utf8')).toContain('"sym":"main"');
+});
+
 test('a closed pipe ends the export quietly', () => {
   const { stdout, stderr, status } = spawnSync(
     'bash',

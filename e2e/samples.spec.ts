@@ -254,9 +254,15 @@ test('symbols dropped later name the code, and a dropped recording replaces the 
   await expectRows(page, 823);
 });
 
-test('a closed recording comes back with its view', async ({ page, app }) => {
+test('a closed recording comes back with its view and its added symbols', async ({ page, app }) => {
   await page.goto(app);
-  await pick(page, 'x86_64/regs.data.gz', 'x86_64/demo');
+  await pick(page, 'x86_64/regs.data.gz');
+  await page.getByRole('button', { name: 'Symbols', exact: true }).click();
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('dialog').getByRole('button', { name: /files/ }).click();
+  await (await chooser).setFiles('e2e/fixtures/x86_64/demo');
+  await expect(page.getByRole('dialog')).toContainText('From demo');
+  await page.keyboard.press('Escape');
   await filterBy(page, 'sym == "hold_known_registers"');
   const selected = page.getByLabel('Selected samples');
   await expect(selected).toHaveText(/^[1-9].* of /);

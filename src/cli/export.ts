@@ -25,7 +25,7 @@ export async function run(call: Call): Promise<void> {
   if (format === 'parquet' && !path && process.stdout.isTTY)
     throw new UsageError('Parquet is binary. Give a file with -o.');
   if (path && isSameFile(path, call.file as string)) throw new UsageError('-o names the recording itself.');
-  await withAnalysis(call, async (analysis, task) => {
+  await withAnalysis({ ...call, format }, async (analysis, task) => {
     // Opened at the first output, so that a wrong expression leaves an old file as it was.
     let descriptor: number | undefined;
     const writeToFile = async (chunk: Uint8Array): Promise<void> => {

@@ -37,7 +37,7 @@ function explainFileError(error: unknown, path: string): Error {
 
 const PAGE = 4096;
 const BACKGROUND_READ = 2 ** 18;
-/** Among reads that overlap, the last one always looks whether the file has changed. */
+/** Looking for a change at every read of a scan takes a fiftieth of a short run. */
 const READS_A_CHECK = 16;
 const readInBackground = promisify(read);
 
@@ -70,6 +70,7 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
         length >= BACKGROUND_READ
           ? (await readInBackground(descriptor, bytes, 0, length, position)).bytesRead
           : readSync(descriptor, bytes, 0, length, position);
+      // The last read under way always looks, so no scan ends on a changed file.
       const isDue = readers === 1 || reads++ % READS_A_CHECK === 0;
       if (count !== length || (isDue && versionOf(fstatSync(descriptor)) !== versionOf(stats)))
         throw new FileChangedError(path);

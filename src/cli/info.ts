@@ -1,3 +1,4 @@
+import { FACT_GROUPS } from '../format/features';
 import { describeProblem } from '../format/problems';
 import { summary } from '../query/views/summary';
 import { printable } from '../values/escape';
@@ -14,14 +15,13 @@ export async function run(call: Call): Promise<void> {
   await withAnalysis(call, async (analysis) => {
     const { name, bytes, sampleCount, duration, hasTimes, facts, events, recordCounts, buildIds, problems } =
       await summary(analysis);
-    const groups = ['Machine', 'Recording', 'Topology', 'PMUs'];
     const sections = [
       section(name, [
         ['Size', formatBytes(bytes)],
         ['Samples', formatCount(sampleCount)],
         ...(hasTimes ? [['Duration', formatDuration(duration)]] : []),
       ]),
-      ...groups.map((group) =>
+      ...FACT_GROUPS.map((group) =>
         section(
           group,
           facts.filter((fact) => fact.group === group).map(({ label, value }) => [label, value]),

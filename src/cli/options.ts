@@ -84,7 +84,7 @@ function parseWords(args: string[]): ReturnType<typeof parseArgs<{ options: type
 
 export function parseCall(args: string[]): Call {
   const { values, positionals } = parseWords(args);
-  const isNamed = ['export', 'top', 'info', 'pack'].includes(positionals[0]);
+  const isNamed = positionals[0] !== 'serve' && Object.hasOwn(OWN_OPTIONS, positionals[0]);
   const command = isNamed ? (positionals[0] as Command) : 'serve';
   const [file, extra] = positionals.slice(isNamed ? 1 : 0);
   if (values.help || values.version) return { help: values.help, version: values.version, command };

@@ -20,8 +20,8 @@ export async function symbolInputs({ symbols = [] }: Call, spill: Spill): Promis
   return inputs.flat();
 }
 
-function needsStacks({ command, format, output, by, columns, filter }: Call): boolean {
-  const exportsStacks = command === 'export' && columns === undefined && !/(csv|parquet)$/.test(format ?? output ?? '');
+function needsStacks({ command, format, by, columns, filter }: Call): boolean {
+  const exportsStacks = command === 'export' && columns === undefined && format !== 'csv' && format !== 'parquet';
   return command === 'pack' || exportsStacks || /stack|caller|under|above/i.test(`${by} ${columns} ${filter}`);
 }
 

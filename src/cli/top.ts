@@ -1,11 +1,10 @@
 import type { Task } from '../io/task';
-import { json } from '../query/export/samplesAsJson';
 import { compilerFor } from '../query/expression/compile';
 import { splitList } from '../query/expression/parse';
 import { RECORD_OPTIONS } from '../query/expression/vocabulary';
 import { GroupCounts } from '../query/groups/groupCounts';
 import { Groups } from '../query/groups/grouping';
-import { printable } from '../values/escape';
+import { json, printable } from '../values/escape';
 import { formatCount, formatShare, plural } from '../values/units';
 import { type Call, oneOf, UsageError, wholeNumber } from './options';
 import { tellNonePasses, withAnalysis } from './session';
@@ -74,7 +73,7 @@ async function printLines(groups: GroupCounts, ids: number[], eventMember: strin
   for (let from = 0; from < ids.length; from += ROWS_AT_ONCE) {
     const lines = (await groups.keys(ids.slice(from, from + ROWS_AT_ONCE), task, true)).map((cells, i) => {
       const id = ids[from + i];
-      const key = printable(JSON.stringify(cells.map(({ text }) => text ?? null)));
+      const key = json(cells.map(({ text }) => text ?? null));
       return `{"key":${key},"samples":${groups.at(id).samples},"period":"${groups.period(id)}"${eventMember}}\n`;
     });
     await print(lines.join(''));

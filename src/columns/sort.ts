@@ -1,4 +1,4 @@
-import { partitionPoint, sequence, withRoom } from './arrays';
+import { partitionPoint, sequence, TWO_32, withRoom } from './arrays';
 
 const SHORTEST_MEAN_RUN = 256;
 const DIGIT_BITS = 11;
@@ -142,7 +142,7 @@ export function orderByNumbers(numbers: ArrayLike<number>): Uint32Array {
   const high = new Uint32Array(numbers.length);
   for (let i = 0; i < numbers.length; i++) {
     low[i] = numbers[i];
-    high[i] = numbers[i] / 2 ** 32;
+    high[i] = numbers[i] / TWO_32;
   }
   return orderByKeys(low, high, numbers.length);
 }

@@ -12,7 +12,8 @@ export interface BuildIdEntry {
   readonly isKernel: boolean;
 }
 
-export type FactGroup = 'Machine' | 'Recording' | 'Topology' | 'PMUs';
+export const FACT_GROUPS = ['Machine', 'Recording', 'Topology', 'PMUs'] as const;
+export type FactGroup = (typeof FACT_GROUPS)[number];
 
 /** A header feature, in words. */
 export interface Fact {

@@ -47,7 +47,8 @@ test.each([
     };
     const state = new FrameState(abi, abi.unwind, little);
     const quick = new QuickWalk(abi, abi.unwind, state.plans);
-    expect(quick.start(cursor)).toBe(state.start(cursor));
+    expect(quick.start(cursor)).toBe(true);
+    state.start(cursor);
     for (const { isFromFp, words, returnSlot, frameSlot } of frames) {
       const saved = [
         [link, returnSlot],

@@ -7,7 +7,7 @@ const PERF_MAP_LINE = /^[ \t]*(?:0x)?([0-9a-f]{1,16})[ \t]+(?:0x)?([0-9a-f]{1,16
 
 export interface Kallsyms {
   readonly table: SymbolTable;
-  /** Of one of the symbols that bound the kernel: `_text`, `_stext`, `_etext` or `_edata`. */
+  /** Of a symbol that starts with one underscore, as those do that bound the kernel: `_text`, `_etext`, `_edata`. */
   addressOf(name: string): bigint | undefined;
 }
 

@@ -1,8 +1,9 @@
+import { hexDigits } from './words';
 /** Text from a file, with the characters that a terminal would act on written out. */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    (character) => `\\u${hexDigits(character.charCodeAt(0), 2)}`,
   );
 }
 
@@ -14,4 +15,9 @@ export function spreadsheetText(text: string): string {
 /** Text from a file as one word of a shell command. */
 export function shellWord(text: string): string {
   return /^[\w./+:=-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
+}
+
+/** JSON that is also safe to print on a terminal. */
+export function json(value: unknown): string {
+  return printable(JSON.stringify(value, (_, each) => (typeof each === 'bigint' ? String(each) : each)));
 }

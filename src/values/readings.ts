@@ -1,5 +1,6 @@
 import type { BitField } from '../arch/types';
 import { readLane } from './lanes';
+import { hexDigits } from './words';
 
 /** The bytes of a value in memory order, with a dot for each that does not print. */
 export function bytesAsText(value: bigint, length: number, little: boolean): string {
@@ -14,7 +15,7 @@ export const READINGS = ['hex', 'signed', 'unsigned', 'float', 'text'] as const;
 export type Reading = (typeof READINGS)[number];
 
 export function formatScalar(value: bigint, reading: Reading, bytes: number, little: boolean): string {
-  if (reading === 'hex') return `0x${value.toString(16).padStart(2 * bytes, '0')}`;
+  if (reading === 'hex') return `0x${hexDigits(value, bytes)}`;
   if (reading === 'text') return bytesAsText(value, bytes, little);
   const types =
     bytes === 4

@@ -1,5 +1,11 @@
+import { TWO_32 } from '../columns/arrays';
 export function hex(value: bigint | number): string {
   return `0x${value.toString(16)}`;
+}
+
+/** Two digits for each byte, without `0x`. */
+export function hexDigits(value: bigint | number, bytes: number): string {
+  return value.toString(16).padStart(2 * bytes, '0');
 }
 
 export function joinWords(low: number, high: number): bigint {
@@ -11,11 +17,11 @@ export function splitWords(value: bigint): [low: number, high: number] {
 }
 
 export function decimalOfWords(low: number, high: number, signed: boolean): string {
-  if (high >>> 21 === 0) return String(high * 2 ** 32 + (low >>> 0));
+  if (high >>> 21 === 0) return String(high * TWO_32 + (low >>> 0));
   return String(signed ? BigInt.asIntN(64, joinWords(low, high)) : joinWords(low, high));
 }
 
-const BYTE_HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+const BYTE_HEX = Array.from({ length: 256 }, (_, byte) => hexDigits(byte, 1));
 
 /** Eight digits. A table is several times faster than `toString(16)`. */
 function paddedHexOfWord(word: number): string {

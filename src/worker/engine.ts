@@ -24,6 +24,8 @@ export interface PickedFile {
 
 export interface OpenRequest {
   readonly files?: readonly PickedFile[];
+  /** Given for their symbols alone. */
+  readonly symbolFiles?: readonly PickedFile[];
   readonly urls?: readonly string[];
   readonly symbolUrls?: readonly string[];
   readonly manifestUrl?: string;
@@ -95,7 +97,7 @@ export class Engine {
       const opened = await openAnalysis(inputs, {
         spill,
         task,
-        symbols: given.symbols,
+        symbols: [...given.symbols, ...this.inputsOf(request.symbolFiles ?? [])],
         locator: given.locator,
         architecture,
         onFirstSamples: request.wantsFirstSamples ? onFirstSamples : undefined,

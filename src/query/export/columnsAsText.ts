@@ -1,10 +1,9 @@
-import { spreadsheetText } from '../../values/escape';
+import { json, spreadsheetText } from '../../values/escape';
 import { formatFloat } from '../../values/lanes';
 import { cellsOfBatch } from '../expression/cells';
 import type { Program } from '../expression/evaluate';
 import type { Node, Values } from '../expression/node';
 import type { Batch } from '../fields/scan';
-import { json } from './samplesAsJson';
 import { encode, type TextSink } from './textSink';
 
 const COMMA = 0x2c;

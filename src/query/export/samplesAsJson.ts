@@ -4,17 +4,12 @@ import type { Task } from '../../io/task';
 import type { PerfEvent } from '../../recording/events';
 import type { RegisterCatalog } from '../../recording/registers';
 import { EMPTY_STACK } from '../../recording/stacks';
-import { printable } from '../../values/escape';
+import { json } from '../../values/escape';
 import { decimalOfWords, hex, hexOfWords } from '../../values/words';
 import type { Analysis } from '../analysis';
 import { stackWordBytes, traceValue } from '../fields/recordFields';
 import { branchesOf, countersOf } from '../fields/sampleParts';
 import { encode, Label, type TextSink } from './textSink';
-
-/** JSON that is also safe to print on a terminal. */
-export function json(value: unknown): string {
-  return printable(JSON.stringify(value, (_, each) => (typeof each === 'bigint' ? String(each) : each)));
-}
 
 const QUOTE = 0x22;
 const MAX_REMEMBERED_BYTES = 2 ** 26;

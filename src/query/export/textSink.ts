@@ -1,6 +1,6 @@
 import { TWO_32, withRoom } from '../../columns/arrays';
 import { viewOf } from '../../io/bytes';
-import { decimalOfWords } from '../../values/words';
+import { decimalOfWords, hexDigits } from '../../values/words';
 
 /** The chunk is only lent, until the promise settles. */
 export type Write = (chunk: Uint8Array<ArrayBuffer>) => Promise<void>;
@@ -11,7 +11,7 @@ const encoder = new TextEncoder();
 
 /** The two hex digits of each byte, as a little-endian u16. */
 const DIGIT_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => {
-  const [first, second] = encoder.encode(byte.toString(16).padStart(2, '0'));
+  const [first, second] = encoder.encode(hexDigits(byte, 1));
   return first | (second << 8);
 });
 

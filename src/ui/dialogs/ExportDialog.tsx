@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { ExportFormat } from '../../query/export';
 import { plural } from '../../values/units';
-import { useColumnSources } from '../samples/useColumns';
+import { useColumnSources } from '../samples/chosenColumns';
 import { saveBlob } from '../state/files';
 import { call, reportFailure } from '../state/session';
 import { showDialog, useSelection, useSummary, useView } from '../state/store';

@@ -19,7 +19,7 @@ const GROUPS = [
   ['code', 'Instruction'],
 ] as const;
 
-/** Below a row's height, so that the first rows overflow the window. More are fetched as the list nears its end. */
+/** Below a row's height, so that the first rows overflow any window. More are fetched as the list nears its end. */
 const PIXELS_A_ROW = 22;
 const MOST_ROWS = 1600;
 const NOTABLE_SHARE = 0.1;
@@ -28,7 +28,7 @@ export function FunctionsView(): ReactNode {
   const { hasStacks } = useSummary();
   const [by = 'func', search = '', chosen] = [useView('group'), useView('search'), useView('func')];
   const [sortsByTotal, setSortsByTotal] = useState(false);
-  const [limit, setLimit] = useState(Math.ceil(innerHeight / PIXELS_A_ROW));
+  const [limit, setLimit] = useState(Math.ceil(Math.max(innerHeight, screen.height) / PIXELS_A_ROW));
   const answer = useAnswer('functionList', { selection: useSelection(), by, sortsByTotal, search, limit });
   const isByFunction = answer.asked?.by === 'func';
   const func = chosen ?? (isByFunction ? answer.value?.rows[0]?.label : undefined);

@@ -13,7 +13,7 @@ import { Failure } from '../widgets/Answered';
 import { Segmented } from '../widgets/Choice';
 import { Command } from '../widgets/Command';
 import { IconButton } from '../widgets/IconButton';
-import { reveal } from '../widgets/roving';
+import { scrollIntoView } from '../widgets/scrollIntoView';
 import { useSize } from '../widgets/useSize';
 import { Narrow } from '../widgets/Values';
 import { Instructions } from './Instructions';
@@ -67,7 +67,7 @@ function DetailsView({ sample, around }: { sample: SampleDetail; around?: Instru
           }
         >
           {frame && (
-            <p key={frameIndex} ref={reveal} className="dim">
+            <p key={frameIndex} ref={scrollIntoView} className="dim">
               As recovered for <code>{frame.code}</code>. The registers that calls do not preserve are lost.{' '}
               <button type="button" className="link" onClick={() => setChosenFrame({ key: '', index: -1 })}>
                 Back to the sample

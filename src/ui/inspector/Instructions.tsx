@@ -3,7 +3,8 @@ import type { InstructionDetail, InstructionsAround, OperandDetail } from '../..
 import { decimalOf } from '../../values/readings';
 import { hex } from '../../values/words';
 import { Hex } from '../widgets/Values';
-import { Lanes, likelyReading, MaskStrip } from './Lanes';
+import { Lanes, likelyReading } from './Lanes';
+import { MaskStrip } from './MaskStrip';
 import { accessWords, RegisterName } from './ScalarRegisters';
 import { Section } from './Section';
 

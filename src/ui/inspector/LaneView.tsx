@@ -4,7 +4,8 @@ import type { RegisterDetail } from '../../query/views/registerDumps';
 import { setView, useView } from '../state/store';
 import { LANE_READINGS, type LaneReading, type View } from '../state/view';
 import { Checkbox, Segmented, Select } from '../widgets/Choice';
-import { Lanes, likelyReading, MaskStrip } from './Lanes';
+import { Lanes, likelyReading } from './Lanes';
+import { MaskStrip } from './MaskStrip';
 import { RegisterName } from './ScalarRegisters';
 import { Section } from './Section';
 

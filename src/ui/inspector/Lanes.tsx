@@ -12,7 +12,7 @@ import {
   shortLane,
 } from '../../values/lanes';
 import { bytesAsText } from '../../values/readings';
-import { hex } from '../../values/words';
+import { hex, hexDigits } from '../../values/words';
 import { narrow } from '../state/store';
 import type { LaneReading } from '../state/view';
 import { roving } from '../widgets/roving';
@@ -29,7 +29,7 @@ function typeOfReading(reading: LaneReading): LaneType {
 const LINE_CHARACTERS = 56;
 
 /** A float can be rounded to fit, but a long integer needs a wider lane. */
-function lanesInLine({ value, qwords }: RegisterDetail, reading: LaneReading): number {
+function lanesInLine(value: bigint, qwords: number, reading: LaneReading): number {
   if (reading === 'text') return 32;
   const type = typeOfReading(reading);
   const usual = { 8: 16, 64: 4 }[laneBits(type)] ?? 8;
@@ -50,13 +50,13 @@ interface Props {
   readonly isLate?: boolean;
 }
 
-/** The lanes of one vector, lane 0 first, in lines of 256 bits or of 16 bytes. A heavier line ends each 128 bits. */
+/** The lanes of one vector, lane 0 first, in as many lines as they need. A heavier line ends each 128 bits. */
 export function Lanes({ register, reading, bits = 64 * register.qwords, mask, isLate }: Props): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
   const isDrawn = useIsNear(ref, !isLate) || !isLate;
   const type = typeOfReading(reading);
   const width = laneBits(type);
-  const longest = lanesInLine(register, reading);
+  const longest = lanesInLine(register.value, bits / 64, reading);
   const columns = Math.min(bits / width, use(IsNarrow) ? longest / 2 : longest);
   const lines = Math.ceil(bits / width / columns);
   /** Each clipped lane costs a step of its own to paint. */
@@ -80,7 +80,7 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
               : `${LANE_TESTS[kind]}(${lane})`;
           const shown =
             reading === 'hex'
-              ? raw.toString(16).padStart(8, '0')
+              ? hexDigits(raw, 4)
               : reading === 'text'
                 ? bytesAsText(raw, 1, true)
                 : shortLane(text, type in FLOAT_FORMATS, width === 64 ? 11 : 6);
@@ -105,39 +105,6 @@ export function Lanes({ register, reading, bits = 64 * register.qwords, mask, is
         },
       )}
     </div>
-  );
-}
-
-function countOf(mask: bigint): number {
-  return mask.toString(2).replaceAll('0', '').length;
-}
-
-/** A mask as a strip of bits, bit 0 first. */
-export function MaskStrip({
-  register: { value, qwords, source },
-  lanes = 64 * qwords,
-}: {
-  register: RegisterDetail;
-  lanes?: number;
-}): ReactNode {
-  const shown = BigInt.asUintN(lanes, value);
-  const clause = qwords === 1 ? `${source} == ${hex(value)}` : `popcount(${source}) == ${countOf(value)}`;
-  const placeOf = (bit: number): number => bit + 0.4 * (bit >> 3);
-  const barsOf = (state: bigint, down: string, top: number): string =>
-    Array.from({ length: lanes }, (_, bit) =>
-      ((shown >> BigInt(bit)) & 1n) === state ? `M${placeOf(bit) + 0.5} ${top}${down}` : '',
-    ).join('');
-  return (
-    <button type="button" className="mask-strip row" title={`Filter: ${clause}`} onClick={() => narrow(clause)}>
-      <svg className="bits" aria-hidden="true" viewBox={`0 0 ${placeOf(lanes - 1) + 1} 10`} preserveAspectRatio="none">
-        <path d={barsOf(0n, 'v4', 3)} />
-        <path d={barsOf(1n, 'v10', 0)} className="on" />
-      </svg>
-      <span className="number">
-        {countOf(shown)} of {lanes}
-      </span>
-      <code className="dim clip">{hex(value)}</code>
-    </button>
   );
 }
 

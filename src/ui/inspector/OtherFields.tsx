@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { SampleDetail } from '../../query/views/inspector';
-import { hex } from '../../values/words';
+import { hex, hexDigits } from '../../values/words';
 import { Facts } from '../widgets/Layout';
 import { Hex, Narrow } from '../widgets/Values';
 import { Section } from './Section';
@@ -52,7 +52,7 @@ export function OtherFields({ sample: { facts, counters, branches, stackCopy } }
             {words
               .map(
                 (word, i) =>
-                  `sp+${hex(i * wordBytes).padEnd(7)} ${word.toString(16).padStart(2 * wordBytes, '0')}${pointers[i] ? `  → ${pointers[i]}` : ''}\n`,
+                  `sp+${hex(i * wordBytes).padEnd(7)} ${hexDigits(word, wordBytes)}${pointers[i] ? `  → ${pointers[i]}` : ''}\n`,
               )
               .join('')}
           </pre>

@@ -2,11 +2,12 @@ import './registers.css';
 import { ArrowLeft, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { withoutDump } from '../../values/clauses';
-import { columnOf, useColumnSources, withColumns } from '../samples/useColumns';
+import { columnOf, useColumnSources, withColumns } from '../samples/chosenColumns';
 import { setView, useSummary, useView } from '../state/store';
 import { Segmented } from '../widgets/Choice';
 import { Empty } from '../widgets/Layout';
-import { reveal, roving } from '../widgets/roving';
+import { roving } from '../widgets/roving';
+import { scrollIntoView } from '../widgets/scrollIntoView';
 import { ExpressionCard } from './ExpressionCard';
 import { MaskPage } from './MaskPage';
 import { Overview } from './Overview';
@@ -52,7 +53,7 @@ export function RegistersView(): ReactNode {
             type="button"
             {...roving(register ? own === bare : i === 0)}
             aria-current={own === bare}
-            ref={own === bare ? reveal : undefined}
+            ref={own === bare ? scrollIntoView : undefined}
             onClick={() => setView({ register: own })}
           >
             <code>{name}</code> <small className="dim">{roles.findLast((role) => role !== name)}</small>

@@ -4,7 +4,7 @@ import { ExpressionBox } from '../filter/ExpressionBox';
 import { setView, useSummary, useView } from '../state/store';
 import { IconButton } from '../widgets/IconButton';
 import { roving } from '../widgets/roving';
-import { columnOf, useColumnSources, usePinned, withColumns } from './useColumns';
+import { columnOf, useColumnSources, usePinned, withColumns } from './chosenColumns';
 
 export function ColumnPicker(): ReactNode {
   const { words, registers } = useSummary();

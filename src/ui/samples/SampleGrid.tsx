@@ -15,7 +15,7 @@ import { narrow, setView, useView } from '../state/store';
 import { copyText } from '../widgets/Command';
 import { useSize } from '../widgets/useSize';
 import { ACTIVE_CELL_ID, SampleRow, type Slot } from './SampleRow';
-import { type ColumnHeader, type Row, roomIn, useColumnHeaders } from './useColumns';
+import { type ColumnHeader, type Row, roomIn, useColumnHeaders } from './useColumnHeaders';
 import type { Cursor } from './useCursor';
 import { ROW_HEIGHT, type RowWindow, useOrigin } from './useRowWindow';
 

@@ -2,7 +2,7 @@ import { Funnel } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode } from 'react';
 import { narrow } from '../state/store';
 import { CellValue } from '../widgets/Values';
-import type { Row } from './useColumns';
+import type { Row } from './useColumnHeaders';
 import { ROW_HEIGHT } from './useRowWindow';
 
 /** A column that is on screen. */

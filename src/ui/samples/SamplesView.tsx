@@ -6,8 +6,8 @@ import { useSelection, useStore, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Failure } from '../widgets/Answered';
 import { Split } from '../widgets/Layout';
+import { useColumnSources } from './chosenColumns';
 import { SampleGrid } from './SampleGrid';
-import { useColumnSources } from './useColumns';
 import { useCursor } from './useCursor';
 import { ROW_HEIGHT, useRowWindow } from './useRowWindow';
 

@@ -11,8 +11,7 @@ import { ThemeButton } from '../widgets/ThemeButton';
 
 function Activity(): ReactNode {
   const [loading, busy] = [useStore((state) => state.loading), useStore((state) => state.busy)];
-  if (loading)
-    return <ProgressLine progress={loading.progress ?? { label: 'Reading', done: 0, total: 1 }} onCancel={goHome} />;
+  if (loading) return <ProgressLine progress={loading.progress} onCancel={goHome} />;
   return busy && <ProgressLine progress={busy} onCancel={cancelQuestions} />;
 }
 

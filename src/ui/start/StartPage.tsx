@@ -26,7 +26,7 @@ function DropZone(): ReactNode {
     return (
       <section className="drop-zone" aria-label="Opening">
         <strong className="clip">Opening {loading.name}</strong>
-        <ProgressLine progress={loading.progress ?? { label: 'Reading', done: 0, total: 0 }} onCancel={goHome} />
+        <ProgressLine progress={loading.progress} onCancel={goHome} />
       </section>
     );
   }

@@ -188,7 +188,8 @@ async function reload(loading: Promise<Loaded>): Promise<SymbolReport | undefine
 
 export async function addSymbols(files: readonly PickedFile[]): Promise<void> {
   const report = await reload(call<Loaded>((engine, id) => engine.addSymbols(id, files)).result);
-  if (opened.request.files) opened.request = { files: [...opened.request.files, ...files] };
+  if (report?.added)
+    opened.request = { ...opened.request, symbolFiles: [...(opened.request.symbolFiles ?? []), ...files] };
   // The panel says what each file was matched with, or why it was refused.
   showDialog(report && 'symbols');
   useStore.setState({ symbolFaults: report && firstFaults(report) });

@@ -2,10 +2,11 @@ import type { ReactNode } from 'react';
 import type { Progress } from '../../io/task';
 
 export function ProgressLine({
-  progress: { label, done, total },
+  progress: { label, done, total } = { label: 'Reading', done: 0, total: 1 },
   onCancel,
 }: {
-  progress: Progress;
+  /** Missing until a load has first reported. */
+  progress?: Progress;
   onCancel: () => void;
 }): ReactNode {
   return (

@@ -31,8 +31,3 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   items[Math.max(0, Math.min(items.length - 1, items.indexOf(event.currentTarget) + step))].focus();
   event.preventDefault();
 }
-
-/** A ref that scrolls to its element. */
-export function reveal(element: HTMLElement | null): void {
-  element?.scrollIntoView({ block: 'nearest' });
-}

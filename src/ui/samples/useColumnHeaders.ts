@@ -11,11 +11,8 @@ import {
 import { useMemo, useRef } from 'react';
 import type { Checked } from '../../query/views/check';
 import type { Page } from '../../query/views/table';
-import type { RegisterKind } from '../../recording/registers';
-import { withoutStrings } from '../../values/clauses';
-import { isLaneType } from '../../values/lanes';
-import { setView, useSummary, useView } from '../state/store';
-import type { LaneReading } from '../state/view';
+import { setView, useView } from '../state/store';
+import { usePinned } from './chosenColumns';
 
 const features = tableFeatures({ columnPinningFeature, columnResizingFeature, columnSizingFeature, rowSortingFeature });
 
@@ -28,8 +25,6 @@ const LONGEST_OTHER_TEXT = 26;
 const CHARACTER = 7.2;
 const PADDING = 18;
 const NO_WIDTHS = {};
-const FIRST_PINNED = ['time'];
-
 /** `longest` is the length of the longest value that the column has shown. */
 function widthOf({ source, kind, lanes = 1, isWhole }: Checked, longest: number): number {
   const most = kind === 'text' ? (LONGEST_TEXT[source] ?? LONGEST_OTHER_TEXT) : Infinity;
@@ -53,30 +48,6 @@ function useFittedWidths(checked: readonly Checked[], rows: readonly Row[], isHe
     return widthOf(column, length);
   });
   return widths.join();
-}
-
-/** Until the user chooses columns, those that the filter names come first after the code. */
-export function useColumnSources(): readonly string[] {
-  const { defaultColumns, registers } = useSummary();
-  const [chosen, filter = ''] = [useView('columns'), useView('filter')];
-  if (chosen) return chosen;
-  const code = withoutStrings(filter).toLowerCase();
-  const named = new Set(code.match(/\w+/g));
-  const vectors = registers.flatMap(({ kind, source }) => {
-    const type = kind === 'vector' && new RegExp(`\\b${source}\\.(\\w+)`, 'i').exec(code)?.[1];
-    return type && isLaneType(type) ? [`${source}.${type}`] : [];
-  });
-  const at = defaultColumns.indexOf('code') + 1;
-  const isNamed = (source: string): number => Number(named.has(source.toLowerCase()));
-  return [
-    ...defaultColumns.slice(0, at),
-    ...vectors,
-    ...defaultColumns.slice(at).sort((a, b) => isNamed(b) - isNamed(a)),
-  ];
-}
-
-export function usePinned(): string[] {
-  return useView('pinned') ?? FIRST_PINNED;
 }
 
 /** The table model. It holds the visible page only; the worker does the sorting. Pinned columns come first. */
@@ -112,15 +83,4 @@ export function useColumnHeaders(checked: readonly Checked[], data: Row[], holds
     },
   });
   return table.getHeaderGroups()[0]?.headers ?? [];
-}
-
-/** New columns go where they can be seen, after the code. */
-export function withColumns(columns: readonly string[], sources: readonly string[]): string[] {
-  const at = columns.indexOf('code') + 1 || columns.length;
-  return [...new Set([...columns.slice(0, at), ...sources, ...columns])];
-}
-
-/** The column that shows a register, with vectors in the chosen lanes. */
-export function columnOf(source: string, kind?: RegisterKind, lanes: LaneReading = 'f32'): string {
-  return kind === 'vector' && isLaneType(lanes) ? `${source}.${lanes}` : source;
 }
