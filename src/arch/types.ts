@@ -46,8 +46,8 @@ export interface InstructionSet {
   readonly alignment: number;
   /** Finds a memory operand in a whole instruction. Its group `terms` holds a sum, such as `rdx + rax*4` or `x1, #8`; `offset` is added. */
   readonly memoryOperand: RegExp;
-  /** The disassembler's register names, where the table's own and its aliases do not match. */
-  readonly registerNames?: readonly (readonly [RegExp, string])[];
+  /** The disassembler's register names, as aliases, where the table's own mean something else or nothing. */
+  readonly registerNames?: Architecture['aliases'];
   /** Instructions that read their first operand and do not write it, and ones that write it without reading. */
   readonly readsOnly: RegExp;
   readonly writesOnly: RegExp;

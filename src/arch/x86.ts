@@ -5,6 +5,8 @@ const instructions = (mode: string): InstructionSet => ({
   modes: [mode],
   alignment: 1,
   memoryOperand: /(?<![fg]s:)\[(?<terms>[^\]]+)\]/,
+  // perf's names for the whole registers.
+  registerNames: [[/^([abcd]x|[sd]i|[bs]p)$/, '$1', 16]],
   readsOnly: /^(cmp|test|bt|push|call|j\w+|v?u?comis[sdh]|v?ptest|vtestp[sd]|k(or)?test\w|i?div|mul|nop|prefetch\w*)$/,
   writesOnly:
     /^(mov|lea$|pop|set|cvt|[lt]zcnt|andn$|s[ha][lr]x|rorx|bzhi|pext|pdep|k|pshuf[dlh]|pmov|v(?!fn?m|pternlog|pdp|perm[it]2))/,

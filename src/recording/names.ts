@@ -62,6 +62,10 @@ export class Names {
     return this.functions.word(func, 1);
   }
 
+  hasSymbol(func: number): boolean {
+    return this.functions.word(func, 2) === 1;
+  }
+
   label(func: number): string {
     return this.labels.strings[this.labelId(func)];
   }

@@ -15,6 +15,8 @@ export interface Operand {
   isWritten: boolean;
 }
 
+/** The usual way to clear a register, which does not depend on its value. */
+const CLEARS = /^\w*(xor|eor)\w* (\w+, )?(\w+), \3$/;
 const NAME = /(?<![\w.])[a-z]\w*/g;
 
 function registerOf(
@@ -22,11 +24,12 @@ function registerOf(
   set: InstructionSet,
   catalog: RegisterCatalog,
 ): { register: Register; bits?: number } | undefined {
-  const renamed = set.registerNames?.find(([pattern]) => pattern.test(name))?.[1];
-  return catalog.named(renamed ?? name);
+  const renamed = set.registerNames?.find(([pattern]) => pattern.test(name));
+  const named = catalog.named(renamed ? name.replace(renamed[0], renamed[1]) : name);
+  return named && { ...named, bits: renamed?.[2] ?? named.bits };
 }
 
-/** The sampled registers that an instruction names. Those that it uses without naming them are not listed. */
+/** The sampled registers that an instruction names, once for each name: `movzx eax, al` has two. Those that it uses without naming them are not listed. */
 export function operandsOf(
   { mnemonic, operands }: Instruction,
   set: InstructionSet,
@@ -34,7 +37,7 @@ export function operandsOf(
 ): Operand[] {
   if (mnemonic === '.byte') return [];
   const operation = mnemonic.slice(mnemonic.lastIndexOf(' ') + 1);
-  const found = new Map<Register, Operand>();
+  const found = new Map<string, Operand>();
   const firstEnd = operands.search(/[,[({]|$/);
   const isMerging = /\{k\d\}(?! ?\{z\})/.test(operands);
   const text = `${mnemonic} ${operands}`;
@@ -46,14 +49,14 @@ export function operandsOf(
     const isTarget =
       (index < firstEnd || (/^ldn?p/.test(operation) && index < operands.indexOf('['))) &&
       !set.readsOnly.test(operation);
-    const operand = found.getOrInsertComputed(named.register, () => ({
+    const operand = found.getOrInsertComputed(written, () => ({
       ...named,
       written,
       isRead: false,
       isWritten: false,
     }));
     operand.isWritten ||= isTarget || written === updated;
-    operand.isRead ||= !isTarget || isMerging || !set.writesOnly.test(operation);
+    operand.isRead ||= !CLEARS.test(text) && (!isTarget || isMerging || !set.writesOnly.test(operation));
   }
   return [...found.values()];
 }

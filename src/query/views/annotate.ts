@@ -5,9 +5,11 @@ import { addressInImage } from '../../symbols/image';
 import type { Mapping } from '../../symbols/library';
 import { isInKernel } from '../../symbols/library';
 import { quoted } from '../../values/clauses';
+import type { LaneType } from '../../values/lanes';
 import { hex } from '../../values/words';
 import type { Analysis } from '../analysis';
 import { type Listing, placeIn } from '../code/listings';
+import type { Operand } from '../code/operands';
 import { laneTypeOf, operandsOf } from '../code/operands';
 import { GroupCounts } from '../groups/groupCounts';
 import { Groups } from '../groups/grouping';
@@ -45,6 +47,7 @@ const MAX_BODIES = 8;
 /** The bits of an address that are the same in every process. */
 const PAGE_MASK = 0xfffn;
 const MAX_REGISTERS = 32;
+const TOP_VALUES = 2;
 const NOTABLE_SHARE = 0.01;
 
 export async function annotate(
@@ -102,6 +105,12 @@ function whyMissing({ locations, names }: Analysis, hottest: number | undefined)
     : `Add the binary ${baseName(library?.path ?? '')} under Symbols to see its instructions.`;
 }
 
+/** The expression for as much of a register as the operand stands for. */
+function sourceOf({ register, written, bits }: Operand, laneType: LaneType = 'u64'): string {
+  if (register.kind === 'vector') return `${written}.${laneType}`;
+  return bits ? `${spelling(register.name)} & ${hex(2 ** bits - 1)}` : spelling(register.name);
+}
+
 interface SampledBody {
   readonly listing: Listing;
   /** Its sampled locations, and their rows. */
@@ -136,11 +145,7 @@ async function annotateBody(
   const inputs = instructions.map((instruction) =>
     (byAddress.has(instruction.address) ? operandsOf(instruction, set, catalog) : [])
       .filter(({ isRead, register }) => isRead && (!isKernel || register.dumps.has('intr')))
-      .map(({ register, written }) => ({
-        name: written,
-        source:
-          register.kind === 'vector' ? `${written}.${laneTypeOf(instruction, set) ?? 'u64'}` : spelling(register.name),
-      })),
+      .map((operand) => ({ name: operand.written, source: sourceOf(operand, laneTypeOf(instruction, set)) })),
   );
   const tops = new Map<string, Map<string | undefined, BreakdownRow>>();
   for (const source of [...new Set(inputs.flat().map((input) => input.source))].slice(0, MAX_REGISTERS)) {
@@ -158,9 +163,9 @@ async function annotateBody(
     const line = lineAt?.(Number(instruction.address));
     const values = inputs[i].flatMap(({ name, source }) => {
       const { values: all, distinct = 0 } = tops.get(source)?.get(code) ?? {};
-      return all
-        ? [{ name, distinct, top: all.filter((value) => value.weight >= NOTABLE_SHARE * weight).slice(0, 2) }]
-        : [];
+      const isNotable = (value: Amount): boolean =>
+        distinct <= TOP_VALUES || (value.samples > 1 && value.weight >= NOTABLE_SHARE * weight);
+      return all ? [{ name, distinct, top: all.filter(isNotable).slice(0, TOP_VALUES) }] : [];
     });
     return {
       offset: placeIn(listing, instruction.address),

@@ -25,6 +25,8 @@ export interface FunctionList {
   readonly rows: FunctionRow[];
   readonly count: number;
   readonly whole: Amount;
+  /** In a list of functions: the weight of the code that has no symbol. */
+  readonly unnamed?: number;
 }
 
 interface Question {
@@ -98,7 +100,10 @@ export async function functionList(
           matches(isFunction ? `${names.label(key)} ${baseName(names.path(key))}` : names.paths.strings[key])),
     )
     .sort((a, b) => first.weights[b] - first.weights[a] || second.weights[b] - second.weights[a]);
-  return { rows: keys.slice(0, limit).map(rowOf), count: keys.length, whole: weighed.total.at(ROOT) };
+  const unnamed = isFunction
+    ? self.weights.reduce((sum, weight, func) => (names.hasSymbol(func) ? sum : sum + weight), 0)
+    : undefined;
+  return { rows: keys.slice(0, limit).map(rowOf), count: keys.length, whole: weighed.total.at(ROOT), unnamed };
 }
 
 export interface Relatives {

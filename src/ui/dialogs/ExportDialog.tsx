@@ -54,7 +54,8 @@ export function ExportDialog(): ReactNode {
       <Facts facts={facts.slice(0, format === 'folded' ? 1 : 2)} />
       <div className="row">
         <span className="dim spacer">
-          {FORMATS[format][1]} {leftOut > 0 && `It has ${size?.event} alone, since unlike events do not add up.`}
+          {FORMATS[format][1]} {format !== 'folded' && 'Times are nanoseconds, as recorded.'}{' '}
+          {leftOut > 0 && `It has ${size?.event} alone, since unlike events do not add up.`}
         </span>
         <button type="button" className="button primary" disabled={!count} onClick={save}>
           Save {count !== undefined && plural(count, 'sample')}

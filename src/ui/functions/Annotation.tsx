@@ -1,3 +1,4 @@
+import { maxIndex } from 'd3-array';
 import { Fragment, type ReactNode } from 'react';
 import type { AnnotatedInstruction } from '../../query/views/annotate';
 import { formatShare, plural } from '../../values/units';
@@ -5,11 +6,21 @@ import { showDialog, useSelection } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Answered } from '../widgets/Answered';
 import { Empty, Table } from '../widgets/Layout';
+import { scrollIntoView } from '../widgets/scrollIntoView';
 import { Narrow, ValueChips } from '../widgets/Values';
 
-function Lines({ instructions, whole }: { instructions: readonly AnnotatedInstruction[]; whole: number }): ReactNode {
+function Lines({
+  instructions,
+  whole,
+  isFirst,
+}: {
+  instructions: readonly AnnotatedInstruction[];
+  whole: number;
+  isFirst: boolean;
+}): ReactNode {
+  const hottest = isFirst ? maxIndex(instructions, ({ weight }) => weight) : -1;
   return instructions.map(({ offset, mnemonic, operands, samples, weight, clause, values, source }, i) => (
-    <tr key={offset} className={samples > 0 ? undefined : 'dim'}>
+    <tr key={offset} ref={i === hottest ? scrollIntoView : undefined} className={samples > 0 ? undefined : 'dim'}>
       <td
         className="number heat"
         style={{ backgroundSize: `${(100 * weight) / whole}% 18px` }}
@@ -32,7 +43,13 @@ function Lines({ instructions, whole }: { instructions: readonly AnnotatedInstru
           </div>
         ))}
       </td>
-      <td className="dim">{source !== instructions[i - 1]?.source && source}</td>
+      <td className="dim">
+        {source !== instructions[i - 1]?.source && (
+          <span className="clip source" title={source}>
+            <bdi>{source}</bdi>
+          </span>
+        )}
+      </td>
     </tr>
   ));
 }
@@ -69,7 +86,7 @@ export function Annotation({ func }: { func: string }): ReactNode {
                         </td>
                       </tr>
                     )}
-                    <Lines instructions={instructions} whole={whole.weight} />
+                    <Lines instructions={instructions} whole={whole.weight} isFirst={i === 0} />
                   </Fragment>
                 ))}
               </Table>

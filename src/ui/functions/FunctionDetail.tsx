@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import type { Bar } from '../../query/groups/tally';
 import { quoted } from '../../values/clauses';
 import { Arguments } from '../registers/Arguments';
-import { narrow, setView, useSelection, useSummary } from '../state/store';
+import { narrow, setView, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Answered } from '../widgets/Answered';
 import { BarList } from '../widgets/Bars';
@@ -11,31 +12,36 @@ import { Annotation } from './Annotation';
 
 function Relatives({ func }: { func: string }): ReactNode {
   const answer = useAnswer('relatives', { selection: useSelection(), label: func });
+  const { lacksUserCallers } = useSummary();
+  const show = ({ label }: Bar): void => setView({ func: label });
   return (
     <Answered answer={answer}>
-      {({ callers, callees, total }) =>
-        (
-          [
-            ['Callers', callers, 'No callers were recorded.'],
-            ['Callees', callees, 'No callees were recorded.'],
-          ] as const
-        ).map(([title, bars, none]) => (
-          <Card key={title} title={title}>
-            {bars.length > 0 ? (
-              <BarList bars={bars} whole={total.weight} onPick={({ label }) => setView({ func: label })} />
+      {({ callers, callees, total }) => (
+        <>
+          <Card title="Callers">
+            {callers.length > 0 ? (
+              <BarList bars={callers} whole={total.weight} onPick={show} />
             ) : (
-              <p className="dim">{none}</p>
+              <p className="dim">
+                No callers were recorded.{' '}
+                {lacksUserCallers && 'Code without frame pointers needs perf record --call-graph dwarf.'}
+              </p>
             )}
           </Card>
-        ))
-      }
+          {callees.length > 0 && (
+            <Card title="Callees">
+              <BarList bars={callees} whole={total.weight} onPick={show} />
+            </Card>
+          )}
+        </>
+      )}
     </Answered>
   );
 }
 
 export function FunctionDetail({ func }: { func: string }): ReactNode {
   const { hasStacks, registers } = useSummary();
-  const [part, setPart] = useState<'Calls' | 'Annotate'>('Calls');
+  const annotates = useView('annotate');
   const show = (tab: 'samples' | 'registers', clause = `func == ${quoted(func)}`): void =>
     narrow(clause, { tab, register: undefined, func });
   return (
@@ -52,10 +58,15 @@ export function FunctionDetail({ func }: { func: string }): ReactNode {
             Its registers
           </button>
         )}
-        <Segmented label="Details" value={part} choices={['Calls', 'Annotate']} onChange={setPart} />
+        <Segmented
+          label="Details"
+          value={annotates ? 'Annotate' : 'Calls'}
+          choices={['Calls', 'Annotate']}
+          onChange={(part) => setView({ annotate: part === 'Annotate' })}
+        />
       </div>
-      {part === 'Annotate' ? (
-        <Annotation func={func} />
+      {annotates ? (
+        <Annotation key={func} func={func} />
       ) : (
         <div className="scroll cards on-page">
           {hasStacks && <Relatives func={func} />}

@@ -45,8 +45,8 @@ function FunctionLineView({ row, whole, hasTotals, isFunction, isFirst, isChosen
         >
           {label}
         </button>{' '}
-        {alias && <small className="dim">= {alias} </small>}
         {!`${label}+`.startsWith(`${detail}+`) && <small className="dim">{detail}</small>}
+        {alias && <small className="dim clip alias">also named {alias}</small>}
       </td>
       <td>
         <IconButton label={`Samples of ${label}`} icon={Rows3} tabIndex={-1} onClick={showSamples} />

@@ -4,7 +4,6 @@ import { type ReactNode, useState } from 'react';
 import { formatCount, formatShare } from '../../values/units';
 import { setView, showDialog, useSelection, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
-import { useUnnamedShare } from '../state/useUnnamedShare';
 import { Answered } from '../widgets/Answered';
 import { Segmented } from '../widgets/Choice';
 import { Empty, Split, Table } from '../widgets/Layout';
@@ -33,7 +32,7 @@ export function FunctionsView(): ReactNode {
   const isByFunction = answer.asked?.by === 'func';
   const func = chosen ?? (isByFunction ? answer.value?.rows[0]?.label : undefined);
   const hasTotals = hasStacks && answer.value?.rows[0]?.total !== undefined;
-  const unnamedShare = useUnnamedShare();
+  const unnamedShare = (answer.value?.unnamed ?? 0) / (answer.value?.whole.weight || 1);
   const sortButton = (label: string, isTotal: boolean): ReactNode => (
     <button
       type="button"
@@ -59,7 +58,7 @@ export function FunctionsView(): ReactNode {
           <button
             type="button"
             className="link"
-            title="This share of all samples has no name. Add symbols. Until then, this code is grouped in blocks, which may span functions"
+            title="This share of the selection has no name. Add symbols. Until then, this code is grouped in blocks, which may span functions"
             onClick={() => showDialog('symbols')}
           >
             {formatShare(unnamedShare, 1)} unnamed

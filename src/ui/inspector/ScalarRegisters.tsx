@@ -7,7 +7,8 @@ import { narrow, setView, useSummary } from '../state/store';
 import { roving } from '../widgets/roving';
 import { Hex, Narrow } from '../widgets/Values';
 
-export function accessWords({ isRead, isWritten }: OperandDetail): string {
+export function accessWords(...uses: OperandDetail[]): string {
+  const [isRead, isWritten] = [uses.some((use) => use.isRead), uses.some((use) => use.isWritten)];
   return isRead && isWritten ? 'read and written' : isRead ? 'read' : 'written';
 }
 
@@ -72,7 +73,7 @@ export function ScalarRegisters({ dump, reading, recovered, operands }: Props): 
             const { name, taskName, roles, previous, pointer, source } = register;
             const format = (number: bigint): string =>
               formatScalar(number, reading, number >> 32n ? 8 : dump.wordBytes, little);
-            const operand = operands?.find((each) => each.register.name === name);
+            const uses = operands?.filter((each) => each.register.name === name) ?? [];
             const hasChanged = previous !== undefined && previous !== value;
             const clause = `${source} == ${hex(value ?? 0n)}`;
             return (
@@ -114,7 +115,7 @@ export function ScalarRegisters({ dump, reading, recovered, operands }: Props): 
                         {role}
                       </span>
                     ))}
-                  {operand && <span className="tag accent">{accessWords(operand)}</span>}
+                  {uses.length > 0 && <span className="tag accent">{accessWords(...uses)}</span>}
                   {value !== undefined && <BitFields register={register} />}
                   {register.isFloat && reading === 'hex' && value !== undefined && (
                     <code className="dim">{formatScalar(value, 'float', 8, little)}</code>

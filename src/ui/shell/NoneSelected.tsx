@@ -1,19 +1,21 @@
 import type { ReactNode } from 'react';
 import { formatShare } from '../../values/units';
-import { setView, showDialog, useView } from '../state/store';
-import { useUnnamedShare } from '../state/useUnnamedShare';
+import { setView, showDialog, useSummary, useView } from '../state/store';
+import { useAnswer } from '../state/useAnswer';
 import { Empty } from '../widgets/Layout';
 
 const NEEDS_NAMES = /\b(sym|func|code|offset|stack|caller|under|above)\b/;
 
 export function NoneSelected(): ReactNode {
   const needsNames = NEEDS_NAMES.test(useView('filter') ?? '');
-  const unnamedShare = useUnnamedShare(needsNames);
+  const { sampleCount } = useSummary();
+  const libraries = useAnswer('libraries', needsNames ? {} : undefined).value ?? [];
+  const unnamedCount = libraries.reduce((sum, { unnamed }) => sum + unnamed, 0);
   return (
     <Empty title="No sample is in this selection">
-      {unnamedShare > 0 && (
+      {unnamedCount > 0 && (
         <>
-          The filter asks for names, and {formatShare(unnamedShare, 1)} of the samples have none yet.{' '}
+          The filter asks for names, and {formatShare(unnamedCount, sampleCount)} of the samples have none yet.{' '}
           <button type="button" className="link" onClick={() => showDialog('symbols')}>
             Add symbols
           </button>

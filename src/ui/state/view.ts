@@ -54,6 +54,7 @@ const DECODERS = {
   maskLanes: fromJson<number>((lanes: number) => Number.isInteger(lanes) && lanes >= 1 && lanes <= 64),
   group: oneOf(['func', 'dso', 'tid', 'code']),
   func: text,
+  annotate: flag,
   atEntry: flag,
   zoom: texts,
   inverted: flag,

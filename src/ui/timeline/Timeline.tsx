@@ -4,7 +4,7 @@ import { type KeyboardEvent, type PointerEvent, type ReactNode, useCallback, use
 import type { Strip } from '../../query/views/timeline';
 import type { TimeSpan } from '../../recording/timeIndex';
 import { formatDuration, plural } from '../../values/units';
-import { setView, useSelection, useSummary, useView } from '../state/store';
+import { setView, useSelection, useStore, useSummary, useView } from '../state/store';
 import { useAnswer } from '../state/useAnswer';
 import { Select } from '../widgets/Choice';
 import { type Brush, pointerShare, useCanvas } from '../widgets/useCanvas';
@@ -99,7 +99,8 @@ function Plot({ strip, tallest, span, lost, range, onDrag }: PlotProps): ReactNo
 
 export function Timeline(): ReactNode {
   const { duration, sampleCount, words } = useSummary();
-  const { event, filter, range } = useSelection();
+  const { event: chosenEvent, filter, range } = useSelection();
+  const event = useStore(({ weighedEvent }) => weighedEvent) ?? chosenEvent;
   const by = useView('strips');
   const [zoomed, setZoomed] = useState<TimeSpan>();
   const [dragged, setDragged] = useState<TimeSpan>();
@@ -122,17 +123,19 @@ export function Timeline(): ReactNode {
   const onKeyDown = (key: KeyboardEvent): void => {
     const step = ({ ArrowLeft: -KEY_STEP, ArrowRight: KEY_STEP }[key.key] ?? 0) * (span[1] - span[0]);
     const [from, to] = range ?? [span[0], span[0]];
-    const move = Math.round(Math.max(span[0] - from, Math.min(span[1] - to, step)));
+    const move = Math.round(Math.max(-from, Math.min(duration - to, step)));
     if (key.key === 'Enter' && range) setZoomed(range);
     else if (key.key === 'Escape' && zoomed) setZoomed(undefined);
     else if (key.key === 'Escape') setView({ range: undefined });
-    else if (step && !key.altKey)
-      setView({
-        range:
-          key.shiftKey || !range
-            ? [from, Math.round(Math.max(from, Math.min(span[1], to + step)))]
-            : [from + move, to + move],
-      });
+    else if (!step || key.altKey) return;
+    else if (key.shiftKey || !range)
+      setView({ range: [from, Math.round(Math.max(from, Math.min(span[1], to + step)))] });
+    else {
+      setView({ range: [from + move, to + move] });
+      // A zoomed timeline goes along with a range that passes its edge.
+      const shift = move > 0 ? Math.max(0, to + move - wanted[1]) : Math.min(0, from + move - wanted[0]);
+      if (shift) setZoomed([wanted[0] + shift, wanted[1] + shift]);
+    }
   };
   const has = (name: string): boolean => words.some((word) => word.name === name);
   const tallestStrip = Math.max(1, ...(value?.strips.map(({ all }) => Math.max(...all)) ?? []));
