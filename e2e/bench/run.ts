@@ -341,6 +341,7 @@ const PARTS = {
     for (const [name, path] of [
       ['0.93 GB', inputs.regs()],
       ['ZMM', inputs.zmm()],
+      ['small samples', inputs.twoMillion()],
     ]) {
       const bare = await median(
         () => app.baseline(path),

@@ -1,14 +1,12 @@
-import { mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../../e2e/support/scratchFolder';
 import { chunksOf } from '../io/source';
 import { fileSource } from './files';
 
 test('a file that is rewritten at the same size during a scan fails that scan', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'perflens-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const path = join(folder, 'perf.data');
+  const path = join(scratchFolder(), 'perf.data');
   writeFileSync(path, new Uint8Array(12 * 2 ** 20));
   const scan = async (midway = () => {}) => {
     let bytes = 0;

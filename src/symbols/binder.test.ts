@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../e2e/support/browsers';
@@ -16,6 +15,7 @@ import {
   task,
 } from '../../e2e/support/engine';
 import { PerfWriter } from '../../e2e/support/perfWriter';
+import { scratchFolder } from '../../e2e/support/scratchFolder';
 import { locatorFor } from '../cli/locate';
 import { packedFiles } from '../query/export/pack';
 import { libraries } from '../query/views/libraries';
@@ -111,7 +111,7 @@ test.each([
 test.skipIf(!findProgram('objcopy') || process.arch !== 'x64')(
   'without a build id, a file found by its inode leads to its debug file',
   async () => {
-    const path = join(mkdtempSync(join(tmpdir(), 'symbols-')), 'stripped');
+    const path = join(scratchFolder(), 'stripped');
     execFileSync('objcopy', ['-S', 'e2e/fixtures/x86_64/demo', path]);
     const inode = statSync(path, { bigint: true }).ino;
     const recorded = await open(REGS, { symbols: binariesOf('x86_64') });
@@ -131,7 +131,7 @@ test.skipIf(!findProgram('objcopy') || process.arch !== 'x64')(
 test.skipIf(!findProgram('objcopy') || !findProgram('xz') || process.arch !== 'x64')(
   'a debug file alone, and MiniDebugInfo, give the names of the whole binary',
   async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'symbols-'));
+    const folder = scratchFolder();
     const script =
       'objcopy --only-keep-debug --compress-debug-sections "$0" demo.debug && xz -k demo.debug && objcopy -S --add-section .gnu_debugdata=demo.debug.xz "$0" mini';
     execFileSync('sh', ['-c', script, join(process.cwd(), 'e2e/fixtures/x86_64/demo')], { cwd: folder });
@@ -196,7 +196,7 @@ test('namesakes without a build id take the file whose folders agree', async () 
 test.skipIf(!findProgram('objcopy') || process.arch !== 'x64')(
   'a given debug file joins the binary that is found',
   async () => {
-    const debug = join(mkdtempSync(join(tmpdir(), 'symbols-')), 'demo.debug');
+    const debug = join(scratchFolder(), 'demo.debug');
     execFileSync('objcopy', ['--only-keep-debug', 'e2e/fixtures/x86_64/demo', debug]);
     const locator = async ({ path }) => {
       const bytes =
@@ -212,7 +212,7 @@ test.skipIf(!findProgram('objcopy') || process.arch !== 'x64')(
 );
 
 test('a file of the recorded inode is not taken if it is newer than the recording', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'symbols-'));
+  const folder = scratchFolder();
   const [path, recording] = [join(folder, 'libdemo.so'), join(folder, 'perf.data')];
   writeFileSync(path, fixture('x86_64/libdemo.so'));
   const inode = statSync(path, { bigint: true }).ino;
