@@ -10,6 +10,7 @@ test.each([
   ['mov', 'eax, dword ptr [rax]', ['AX 32 written', 'AX 64 read']],
   ['cmp', 'cx, 5', ['CX 16 read']],
   ['xor', 'edx, edx', ['DX 32 written']],
+  ['xor', 'eax, edx, edx', ['AX 32 read written', 'DX 32 read']],
   ['xor', 'edx, r8d', ['DX 32 read written', 'R8 32 read']],
 ])('%s %s', (mnemonic, operands, expected) => {
   const found = operandsOf({ mnemonic, operands }, catalog.abi.instructions, catalog);

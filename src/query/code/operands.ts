@@ -16,7 +16,7 @@ export interface Operand {
 }
 
 /** The usual way to clear a register, which does not depend on its value. */
-const CLEARS = /^\w*(xor|eor)\w* (\w+, )?(\w+), \3$/;
+const CLEARS = /^\w*(xor|eor)\w* (\w+)(, \2)+$/;
 const NAME = /(?<![\w.])[a-z]\w*/g;
 
 function registerOf(

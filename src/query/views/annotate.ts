@@ -1,4 +1,5 @@
 import { spelling } from '../../arch';
+import { heaviest } from '../../columns/ranking';
 import { baseName } from '../../io/bytes';
 import type { Task } from '../../io/task';
 import { addressInImage } from '../../symbols/image';
@@ -46,7 +47,8 @@ export interface Annotation {
 const MAX_BODIES = 8;
 /** The bits of an address that are the same in every process. */
 const PAGE_MASK = 0xfffn;
-const MAX_REGISTERS = 32;
+/** Each costs a pass over the function's samples. Sixteen registers have this many names. */
+const MAX_INPUTS = 64;
 const TOP_VALUES = 2;
 const NOTABLE_SHARE = 0.01;
 
@@ -148,7 +150,9 @@ async function annotateBody(
       .map((operand) => ({ name: operand.written, source: sourceOf(operand, laneTypeOf(instruction, set)) })),
   );
   const tops = new Map<string, Map<string | undefined, BreakdownRow>>();
-  for (const source of [...new Set(inputs.flat().map((input) => input.source))].slice(0, MAX_REGISTERS)) {
+  const weights = Float64Array.from(instructions, ({ address }) => byAddress.get(address)?.weight ?? 0);
+  const sources = heaviest(weights, byAddress.size).flatMap((i) => inputs[i].map(({ source }) => source));
+  for (const source of [...new Set(sources)].slice(0, MAX_INPUTS)) {
     const groups = await Groups.of(analysis, rows, ['code', source], task);
     const places = await placesOf(new GroupCounts(recording, groups), byAddress.size, task);
     tops.set(source, new Map(places.rows.map((row) => [row.text, row])));

@@ -69,8 +69,11 @@ export async function instructionsAround(
     const instruction = listing.instructions[i];
     const role = i === at ? 'sampled' : instruction === previous ? 'previous' : undefined;
     const operands = role ? operandsOf(instruction, listing.set, catalog) : [];
+    const isChanged = (register: Register): boolean =>
+      role === 'previous' && operands.some((each) => each.register === register && each.isWritten);
     const registers = operands.flatMap(({ register: named, bits, ...use }) => {
-      const register = detailOf(named);
+      // After `mov eax, [rax]`, what `rax` held is gone.
+      const register = use.isWritten || !isChanged(named) ? detailOf(named) : undefined;
       return register && !register.roles.includes('pc')
         ? [{ ...use, register, bits: Math.min(bits ?? Infinity, 64 * register.qwords) }]
         : [];
@@ -80,9 +83,7 @@ export async function instructionsAround(
     const valueIn = (register: Register): bigint | undefined => {
       if (role === 'sampled') return detailOf(register)?.value;
       if (catalog.rolesOf(register).includes('pc')) return (detailOf(register)?.value ?? 0n) - BigInt(instruction.size);
-      return operands.some((each) => each.register === register && each.isWritten)
-        ? undefined
-        : detailOf(register)?.value;
+      return isChanged(register) ? undefined : detailOf(register)?.value;
     };
     const address = role && memoryAddressOf(instruction, listing, catalog, valueIn);
     const stackPointer = sampled.find(({ roles }) => roles.includes('sp'))?.value;
