@@ -177,7 +177,7 @@ const PARTS = {
     bySymbol('`top --by sym`', path, 2);
     bySymbol('– the same without registers', inputs.chains(), 2);
     bySymbol('– the same with `-z`, on 800,000 samples', inputs.regsCompressed(), 2);
-    bySymbol('– the same on 300 samples', inputs.tiny());
+    bySymbol('– the same on 300 samples', inputs.tiny(), 2);
     const [ours, pipeline] = race(
       `${CLI} top ${path} --by DX --format jsonl --limit 5`,
       `perf script -i ${path} -G -F iregs | awk '{ print $5 }' | sort | uniq -c | sort -rn | head -5`,
@@ -279,7 +279,7 @@ const PARTS = {
     };
     for (const [name, input] of Object.entries(shapes)) {
       const path = input();
-      await fullLoad(`${name}: full load`, path);
+      await fullLoad(`${name}: full load`, path, 1.25);
       line(
         '– then its flame graph, the page of DX',
         `${ms(await app.show('tab=flame'))}, ${ms(await app.show('tab=registers&register=DX'))}`,

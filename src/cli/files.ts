@@ -37,8 +37,6 @@ function explainFileError(error: unknown, path: string): Error {
 
 const PAGE = 4096;
 const BACKGROUND_READ = 2 ** 18;
-/** Looking for a change at every read of a scan takes a fiftieth of a short run. */
-const READS_A_CHECK = 16;
 const readInBackground = promisify(read);
 
 const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
@@ -57,7 +55,6 @@ function openAgain(path: string): number {
 export function fileSource(path: string, stats: Stats = statSync(path)): ByteSource {
   let descriptor = -1;
   let readers = 0;
-  let reads = 0;
   const readRange: ByteSource['read'] = async (position, length, spare) => {
     if (readers === 0) descriptor = openAgain(path);
     readers++;
@@ -70,10 +67,7 @@ export function fileSource(path: string, stats: Stats = statSync(path)): ByteSou
         length >= BACKGROUND_READ
           ? (await readInBackground(descriptor, bytes, 0, length, position)).bytesRead
           : readSync(descriptor, bytes, 0, length, position);
-      // The last read under way always looks, so no scan ends on a changed file.
-      const isDue = readers === 1 || reads++ % READS_A_CHECK === 0;
-      if (count !== length || (isDue && versionOf(fstatSync(descriptor)) !== versionOf(stats)))
-        throw new FileChangedError(path);
+      if (count !== length || versionOf(fstatSync(descriptor)) !== versionOf(stats)) throw new FileChangedError(path);
       return bytes;
     } finally {
       if (--readers === 0) closeSync(descriptor);

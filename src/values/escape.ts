@@ -1,4 +1,5 @@
 import { hexDigits } from './words';
+
 /** Text from a file, with the characters that a terminal would act on written out. */
 export function printable(text: string): string {
   return text.replace(
@@ -17,7 +18,7 @@ export function shellWord(text: string): string {
   return /^[\w./+:=-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
 }
 
-/** JSON that is also safe to print on a terminal. */
-export function json(value: unknown): string {
-  return printable(JSON.stringify(value, (_, each) => (typeof each === 'bigint' ? String(each) : each)));
+/** JSON that is also safe to print on a terminal. A `replacer` makes it slower. */
+export function json(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
+  return printable(JSON.stringify(value, replacer));
 }

@@ -1,4 +1,5 @@
 import { TWO_32 } from '../columns/arrays';
+
 export function hex(value: bigint | number): string {
   return `0x${value.toString(16)}`;
 }

@@ -11,6 +11,8 @@ import { stackWordBytes, traceValue } from '../fields/recordFields';
 import { branchesOf, countersOf } from '../fields/sampleParts';
 import { encode, Label, type TextSink } from './textSink';
 
+const bigintAsText = (_: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
+
 const QUOTE = 0x22;
 const MAX_REMEMBERED_BYTES = 2 ** 26;
 
@@ -98,7 +100,7 @@ export async function writeSamplesAsJson(
     sym: names.perfName(location),
     dso: names.path(names.functionOf[location]) || undefined,
   });
-  const members = (object: object): string => json(object).slice(1, -1).replace(/^./, ',$&');
+  const members = (object: object): string => json(object, bigintAsText).slice(1, -1).replace(/^./, ',$&');
   const contextText = remembered((context: number) => {
     const { fields } = recording.events[contexts.owner(context)].attr;
     const task = fields.has('TID') && { pid: contexts.pid(context), tid: contexts.tid(context) };
